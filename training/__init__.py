@@ -1,0 +1,1 @@
+"""The simulator, and the fitting of shipped models and thresholds. Not installed."""
