@@ -41,6 +41,7 @@ class Dependence(Frozen):
 
     statistic: float = Field(description="Strength of the dependence, from 0 to 1.")
     p_value: float
+    rows: int = Field(description="Rows that the test saw: all of them, even if methods sampled.")
 
 
 class Probabilities(Frozen):
