@@ -1,25 +1,50 @@
 """Every kind of analysis, in the one shape that a queue needs: check, split, run, combine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from core.base import Progress, no_progress
 from core.options import PairSpec
 from core.pair import analyse_pair, check_pair
 from core.results import PairResult
 from core.table import Table
+from core.whole_table.results import AdjustedPairResult, EffectResult, GraphResult, ScreenResult
+from core.whole_table.specs import EffectSpec, GraphSpec, ScreenSpec
 
-Spec = PairSpec
-Result = PairResult
+Spec = Annotated[PairSpec | ScreenSpec | GraphSpec | EffectSpec, Field(discriminator="kind")]
+Result = PairResult | AdjustedPairResult | ScreenResult | GraphResult | EffectResult
+
+_NAME_FIELDS = {
+    *("a", "b", "adjust_for", "columns", "target"),
+    *("tiers", "forbidden", "treatment", "outcome"),
+}
+
+
+def rename_columns(spec: Spec, rename: Callable[[str], str]) -> Spec:
+    """The same request, with `rename` applied to every column name in it."""
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(renamed, value))
+        return None if value is None else rename(value)
+
+    return spec.model_copy(
+        update={field: renamed(value) for field, value in spec if field in _NAME_FIELDS}
+    )
 
 
 def plan(spec: Spec, table: Table) -> int:
     """Check the input quickly, raising `InputError`, and return the number of tasks."""
+    assert isinstance(spec, PairSpec)
     check_pair(spec, table)
     return 1
 
 
 def run_task(spec: Spec, table: Table, index: int, progress: Progress = no_progress) -> str:
     """Run one task and return its part of the result as JSON. Equal input gives equal output."""
+    assert isinstance(spec, PairSpec)
     return analyse_pair(spec, table, progress=progress).model_dump_json()
 
 

@@ -1,0 +1,1 @@
+"""Analyses of more than two columns: covariates, screens, graphs and effects."""
