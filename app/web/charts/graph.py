@@ -1,0 +1,84 @@
+"""A causal graph. Its columns stand in a ring, where no edge can run through one."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import FancyArrowPatch
+
+from app.web.charts.canvas import ACCENT, INK, MUTED, as_svg, label
+from core.base import Floats
+from core.whole_table.results import GraphEdge, GraphResult
+
+STABLE = 0.7
+"""An edge that fewer subsamples than this also find is drawn dashed."""
+
+
+def draw_graph(result: GraphResult) -> str:
+    """The graph with its edges' marks: arrowheads, and circles where an end stays open."""
+    names = ring_order(result)
+    angles = np.pi / 2 - 2 * np.pi * (np.arange(len(names)) - 0.5) / len(names)
+    places = dict(zip(names, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
+    crowded = len(names) > 12
+    # A larger ring is a larger picture, so marks keep their size and shrink against the ring.
+    size = 1.5 if crowded else 1.0
+
+    def draw(axes: Axes) -> None:
+        axes.figure.set_layout_engine("none")  # type: ignore[union-attr]
+        axes.set_position((0, 0, 1, 1))
+        axes.set(xlim=(-2, 2), ylim=(-1.4, 1.4))
+        axes.set_axis_off()
+        for edge in result.edges:
+            _draw_edge(axes, edge, places[edge.a], places[edge.b], gap=0.17 / size)
+        for name, (x, y) in places.items():
+            axes.plot(x, y, "o", color=INK, ms=9)
+            axes.text(
+                1.09 * x,
+                1.09 * y,
+                label(name, width=15),
+                fontsize=11,
+                ha="left" if x > 0.2 else "right" if x < -0.2 else "center",
+                va="bottom" if y > 0.8 else "top" if y < -0.8 else "center",
+            )
+
+    return as_svg(draw, inches=(6 * size, 4.2 * size))
+
+
+def ring_order(result: GraphResult) -> list[str]:
+    """The columns in the order of a depth-first walk, in which a tree has no crossing edges."""
+    neighbours: dict[str, list[str]] = {name: [] for name in result.columns}
+    for edge in result.edges:
+        neighbours[edge.a].append(edge.b)
+        neighbours[edge.b].append(edge.a)
+    order: list[str] = []
+
+    def visit(names: list[str]) -> None:
+        for name in sorted(names, key=lambda name: len(neighbours[name]) or len(neighbours)):
+            if name not in order:
+                order.append(name)
+                visit(neighbours[name])
+
+    visit(list(result.columns))
+    return order
+
+
+def _draw_edge(axes: Axes, edge: GraphEdge, a: Floats, b: Floats, *, gap: float) -> None:
+    step = (b - a) / np.linalg.norm(b - a)
+    gap = min(gap, float(np.linalg.norm(b - a)) / 5)
+    start, end = a + gap * step, b - gap * step
+    stable = edge.stability >= STABLE
+    colour = ACCENT if stable else MUTED
+    line = np.array([start + 0.02 * step, end - 0.02 * step])
+    axes.plot(*line.T, color=colour, linewidth=1.5, linestyle="-" if stable else (0, (3, 2)))
+    for mark, tip, outward in ((edge.mark[0], start, -step), (edge.mark[-1], end, step)):
+        if mark == "o":
+            axes.plot(*tip, "o", color=colour, markerfacecolor="white", ms=7, mew=1.4, zorder=3)
+        elif mark in "<>":
+            head = FancyArrowPatch(
+                tuple(tip - 0.02 * outward),
+                tuple(tip + 0.03 * outward),
+                arrowstyle="-|>",
+                mutation_scale=19,
+                shrinkA=0,
+                shrinkB=0,
+                color=colour,
+            )
+            axes.add_patch(head)

@@ -1,0 +1,124 @@
+"""Tables to try Tertium on: seeded simulations, whose structure is known, and one real table."""
+
+import csv
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Columns = dict[str, NDArray[Any]]
+ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class Example:
+    """A table, and the pair in it to ask about first."""
+
+    title: str
+    about: str
+    a: str
+    b: str
+    make: Callable[[], Columns]
+
+    def csv(self) -> str:
+        columns = self.make()
+        text = io.StringIO()
+        csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
+        return text.getvalue()
+
+    def inline_request(self) -> dict[str, Any]:
+        """The pair as a body for `POST /v1/jobs`."""
+        columns = self.make()
+        return {"a": columns[self.a].tolist(), "b": columns[self.b].tolist()}
+
+
+def _dose_response() -> Columns:
+    rng = np.random.default_rng(0)
+    dose = rng.gamma(3, 15, ROWS)
+    fall = 30 * dose**2 / (35**2 + dose**2) + rng.normal(0, 2.5, ROWS)
+    return {"Dose (mg)": dose.round(1), "Fall in pressure (mmHg)": fall.round(1)}
+
+
+def _two_markers() -> Columns:
+    rng = np.random.default_rng(0)
+    damage = rng.uniform(0, 1, ROWS)
+    early = 20 + 60 * (1 - np.exp(-3 * damage)) + rng.normal(0, 5, ROWS)
+    late = 30 + 90 * damage**2 + rng.normal(0, 8, ROWS)
+    return {"Early marker (U/L)": early.round(1), "Late marker (U/L)": late.round(1)}
+
+
+def _straight_line() -> Columns:
+    rng = np.random.default_rng(0)
+    salt = rng.normal(9, 2, ROWS)
+    pressure = 100 + 3 * salt + rng.normal(0, 8, ROWS)
+    return {"Salt (g/day)": salt.round(2), "Systolic pressure (mmHg)": pressure.round(1)}
+
+
+def _cohort() -> Columns:
+    rng = np.random.default_rng(0)
+    size = 2 * ROWS
+    age, frailty = rng.uniform(30, 85, size), rng.gamma(4, 1, size)
+    severity = 0.06 * age + 0.5 * frailty + rng.normal(0, 0.8, size)
+    treated = rng.random(size) < 0.5 + 0.35 * np.tanh((severity - 5.5) / 1.5)
+    return {
+        "Age": age.round().astype(int),
+        "Sex": rng.choice(["female", "male"], size),
+        "Frailty": frailty.round(1),
+        "Severity": severity.round(1),
+        "CRP": (5 * np.exp(0.4 * severity + rng.normal(0, 0.35, size))).round(1),
+        "Treated": np.where(treated, "yes", "no"),
+        "Days in hospital": (2 + 2 * severity - 2 * treated + rng.gamma(3, 1, size)).round(1),
+    }
+
+
+def _breast_cancer() -> Columns:
+    from sklearn.datasets import load_breast_cancer
+
+    table = load_breast_cancer()
+    measurements = dict(zip(table.feature_names.tolist(), table.data.T, strict=True))
+    return {**measurements, "diagnosis": table.target_names[table.target]}
+
+
+EXAMPLES = {
+    "dose-response": Example(
+        title="A dose and its response",
+        about="Simulated. In truth, the dose causes the fall in pressure.",
+        a="Dose (mg)",
+        b="Fall in pressure (mmHg)",
+        make=_dose_response,
+    ),
+    "two-markers": Example(
+        title="Two markers of one disease",
+        about="Simulated. In truth, unmeasured damage drives both, and neither causes the other.",
+        a="Early marker (U/L)",
+        b="Late marker (U/L)",
+        make=_two_markers,
+    ),
+    "straight-line": Example(
+        title="A pair that cannot be decided",
+        about="Simulated. In truth, salt raises pressure, but along a straight line with normal "
+        "noise, which looks the same from either side.",
+        a="Salt (g/day)",
+        b="Systolic pressure (mmHg)",
+        make=_straight_line,
+    ),
+    "cohort": Example(
+        title="A hospital cohort",
+        about="Simulated. In truth, Age and Frailty drive Severity, which drives CRP, Treated and "
+        "Days in hospital. Treatment saves 2 days. Sex plays no part.",
+        a="CRP",
+        b="Days in hospital",
+        make=_cohort,
+    ),
+    "breast-cancer": Example(
+        title="Breast cancer cell nuclei",
+        about="Real, so the true structure is not known. Wisconsin Diagnostic Breast Cancer data "
+        "by Wolberg, Street and Mangasarian, as shipped with scikit-learn.",
+        a="mean perimeter",
+        b="mean compactness",
+        make=_breast_cancer,
+    ),
+}

@@ -1,0 +1,63 @@
+"""A result as one HTML file, which has no script and loads nothing."""
+
+import base64
+import json
+from datetime import UTC, datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from app.web import figures, wording
+from app.web.charts.effect import draw_effect
+from app.web.charts.graph import STABLE, draw_graph
+from app.web.charts.regions import draw_delta, draw_ratio
+from app.web.charts.scatter import draw_scatter
+from app.web.matrix import matrix_cells
+from app.web.policy import REPORT_POLICY, REPORT_STYLE
+from core.jobs import Result
+from core.whole_table.exports import graph_dot, screen_csv
+
+
+def render_report(
+    result: Result, job_id: str | None = None, finished_at: datetime | None = None
+) -> str:
+    """The report on a result of any kind. Save it as UTF-8."""
+    return _templates.get_template(f"{result.kind}.html").render(
+        result=result,
+        job_id=job_id,
+        finished_at=finished_at and f"{finished_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+    )
+
+
+def _data_url(text: str, media_type: str = "image/svg+xml", encoding: str = "utf-8") -> str:
+    return f"data:{media_type};base64,{base64.b64encode(text.encode(encoding)).decode()}"
+
+
+_templates = Environment(
+    loader=PackageLoader("app.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(
+    data_url=_data_url,
+    json=lambda value: json.dumps(value, ensure_ascii=False),
+    percent=figures.percent,
+    p_value=figures.p_value,
+    significant=figures.significant,
+    thousands=figures.thousands,
+)
+_templates.globals.update(
+    policy=REPORT_POLICY,
+    style=REPORT_STYLE,
+    wording=wording,
+    stable=STABLE,
+    draw_delta=draw_delta,
+    draw_effect=draw_effect,
+    draw_graph=draw_graph,
+    draw_ratio=draw_ratio,
+    draw_scatter=draw_scatter,
+    graph_dot=graph_dot,
+    matrix_cells=matrix_cells,
+    screen_csv=screen_csv,
+)

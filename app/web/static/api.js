@@ -1,0 +1,35 @@
+// Calls to the public API. Paths are relative, so the service may live under a prefix.
+import { askForKey, currentKey } from "./key.js";
+
+export class Problem extends Error {
+  /** `status` is 0 if the server was not reached. */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Resolves to a successful response, or rejects with a Problem that a user can read. */
+export async function call(path, { json, ...options } = {}) {
+  const key = currentKey();
+  const headers = new Headers(options.headers);
+  if (key) headers.set("Authorization", `Bearer ${key}`);
+  if (json) headers.set("Content-Type", "application/json");
+  const body = json ? JSON.stringify(json) : options.body;
+  let response;
+  try {
+    response = await fetch(path, { method: body ? "POST" : "GET", ...options, headers, body });
+  } catch (error) {
+    if (error.name === "AbortError") throw error;
+    throw new Problem(0, "The server could not be reached. Check the connection and try again.");
+  }
+  if (response.ok) return response;
+  if (response.status === 401 && (key !== currentKey() || (await askForKey()))) {
+    return call(path, { json, ...options });
+  }
+  // A proxy in between may answer with something other than JSON.
+  const problem = await response.json().catch(() => ({}));
+  throw new Problem(response.status, problem.detail ?? `The server answered ${response.status}.`);
+}
+
+export const callJson = async (path, options) => (await call(path, options)).json();

@@ -1,0 +1,51 @@
+// Small helpers for the document. Text always enters it as text, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export const button = (text, onclick, className = "") =>
+  element("button", { type: "button", className, onclick }, text);
+
+export const checkboxes = (values, checked = false) =>
+  values.map((value) =>
+    element("label", {}, element("input", { type: "checkbox", value, checked }), " ", value),
+  );
+
+export const ticked = (parent) =>
+  [...parent.querySelectorAll(":checked:enabled")].map((box) => box.value);
+
+export const optionsOf = (values) => values.map((value) => new Option(value, value));
+
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Move the eye and the keyboard to a step. */
+export function goTo(heading) {
+  heading.focus({ preventScroll: true });
+  heading.closest(".card").scrollIntoView();
+}
+
+/** Make a function that gives a fresh abort signal, and aborts the one before. */
+export function latestOnly() {
+  let controller;
+  return () => {
+    controller?.abort();
+    controller = new AbortController();
+    return controller.signal;
+  };
+}
+
+/** Run an action, and show in `place` what went wrong, if anything. */
+export async function attempt(place, action) {
+  place.replaceChildren();
+  try {
+    await action();
+  } catch (error) {
+    if (error.name !== "AbortError") place.replaceChildren(error.message);
+  }
+}

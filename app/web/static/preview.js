@@ -1,0 +1,30 @@
+// The scatter of the two chosen columns, before any analysis.
+import { call } from "./api.js";
+import { byId, element, latestOnly } from "./dom.js";
+
+const figure = byId("preview");
+const nextSignal = latestOnly();
+let shown = {};
+
+export async function showPreview(dataset, pair) {
+  // Until the user says who is who, the scatter shows every row.
+  const json = { ...pair, subject: pair.subject ?? null };
+  const asked = JSON.stringify(json);
+  if (dataset === shown.dataset && asked === shown.asked) return;
+  if (dataset !== shown.dataset) say("Drawing the scatter…");
+  shown = { dataset, asked };
+  const signal = nextSignal();
+  figure.ariaBusy = "true";
+  try {
+    const response = await call(`v1/datasets/${dataset}/plot?format=svg`, { json, signal });
+    const src = `data:image/svg+xml,${encodeURIComponent(await response.text())}`;
+    figure.replaceChildren(element("img", { src, alt: `Scatter of ${pair.b} against ${pair.a}` }));
+  } catch (error) {
+    if (signal.aborted) return;
+    say(error.message);
+    shown = {};
+  }
+  figure.ariaBusy = "false";
+}
+
+const say = (text) => figure.replaceChildren(element("p", { className: "aside" }, text));
