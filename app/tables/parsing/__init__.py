@@ -1,0 +1,1 @@
+"""The parsers, which run only in the bounded subprocess."""

@@ -1,0 +1,144 @@
+"""Numbers as people write them."""
+
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from app.tables.dataset import CENSORED, MISSING, TEXT
+from app.tables.parsing.raw import Cells, matches
+from core.base import Floats, InputError, Mask
+
+NO_VALUE = r"|na|n/a|n\.a\.|<na>|#n/a|#null!|nan|nat|null|\\n|\.[a-z_]?|[-–—?]"
+"""Missing in any column. "None" is not here: it is an answer to many a question."""
+BEYOND_LIMIT = r"(?:[<>≤≥]|=[<>]|less than|greater than).+|[\d.,]+\+|b[dlq][lqd]|bloq"
+PLAIN = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
+
+_NO_NUMBER = r"none|missing|--+"
+_EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_DRESSED = re.compile(
+    r"(?P<sign>[-+−–(]?)\s?(?P<currency>[$€£]?)\s?(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?)"
+    r"(?P<exponent>[eE][-+]?\d+)?(?P<closing>\)?)"
+    r"(?P<unit>\s?[%‰$€£]|\s[^\W\d]|\s?(?:°|[^\W\d])[\w/%\[\]]{1,12})?"
+)
+_GROUPED = re.compile(
+    r"[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d+)?"
+)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """For each of a column's distinct texts, its number or the reason why it has none."""
+
+    values: Floats
+    """Texts such as 1,234 stand here as decimals until `settled` has decided."""
+    gaps: NDArray[np.uint8]
+    doubtful: dict[str, Mask]
+    """For a mark, the texts in which it could be the decimal mark or group thousands."""
+    decimal_marks: frozenset[str]
+    group_marks: frozenset[str]
+    units: frozenset[str]
+    """Those written in the cells, if most cells have one."""
+
+    def settled(self, name: str, stated: str | None, in_file: Set[str]) -> Floats:
+        """The values, with doubtful marks decided by the user, the column or else the file.
+
+        Other columns can show that a mark is decimal. That it groups thousands takes proof
+        from this column.
+        """
+        values = self.values.copy()
+        for mark, which in self.doubtful.items():
+            is_decimal, groups = mark in self.decimal_marks, mark in self.group_marks
+            if stated is not None:
+                groups = mark != stated
+            elif is_decimal == groups and (groups or self.decimal_marks or in_file != {mark}):
+                raise InputError(
+                    f"Column {name!r} is ambiguous: it has numbers with three digits after a "
+                    f"{'comma' if mark == ',' else 'point'}, which may be the decimal mark or may "
+                    "group thousands. Set `decimal` to the file's decimal mark, '.' or ','."
+                )
+            if groups:
+                values[which] = np.rint(values[which] * 1000)
+        return values
+
+
+def read_numbers(cells: Cells) -> Numbers:
+    """Read each distinct text as a number if it is one."""
+    texts = cells.texts
+    is_number = matches(texts, PLAIN)
+    others = np.flatnonzero(~is_number)
+    gaps = np.full(len(texts), MISSING, dtype=np.uint8)
+    gaps[others] = np.select(
+        [matches(texts.take(others), p) for p in (f"{NO_VALUE}|{_NO_NUMBER}", BEYOND_LIMIT)],
+        [MISSING, CENSORED],
+        TEXT,
+    )
+
+    candidates = others[gaps[others] == TEXT]
+    candidates = candidates[matches(texts.take(candidates), r"[^\pL]{0,5}\d.{0,40}")]
+    undressed = {
+        place: number
+        for place, text in zip(candidates.tolist(), texts.take(candidates).to_pylist(), strict=True)
+        if (number := _undress(text))
+    }
+    with_unit = [place for place, number in undressed.items() if number.unit]
+    bare = cells.count(is_number) + sum(cells.counts[p] for p, n in undressed.items() if not n.unit)
+    if cells.counts[with_unit].sum() <= bare:
+        # Among bare numbers, a suffix may be a flag or another unit.
+        undressed = {place: number for place, number in undressed.items() if not number.unit}
+    if undressed:
+        replaced = np.zeros(len(texts), dtype=bool)
+        replaced[list(undressed)] = True
+        plain = pa.array([number.plain for number in undressed.values()], pa.string())
+        texts = pc.replace_with_mask(texts, pa.array(replaced), plain)
+        is_number |= replaced
+
+    values = np.full(len(texts), np.nan)
+    pointed = pc.replace_substring(texts.filter(is_number), ",", ".")
+    values[is_number] = pointed.cast(pa.float64()).to_numpy()
+    gaps[is_number] = np.where(np.isfinite(values[is_number]), MISSING, TEXT)
+    values[np.isinf(values)] = np.nan
+
+    either_way = is_number & matches(texts, _EITHER_WAY)
+    has = {mark: is_number & (pc.find_substring(texts, mark).to_numpy() >= 0) for mark in ".,"}
+    return Numbers(
+        values=values,
+        gaps=gaps,
+        doubtful={mark: has[mark] & either_way for mark in has if (has[mark] & either_way).any()},
+        decimal_marks=frozenset(mark for mark in has if (has[mark] & ~either_way).any()),
+        group_marks=frozenset(number.group_mark for number in undressed.values()),
+        units=frozenset(number.unit for number in undressed.values() if number.unit),
+    )
+
+
+def looks_numeric(text: str) -> bool:
+    """Whether one cell holds a number, or a bound on one."""
+    return _undress(text.lstrip("<>=≤≥ ")) is not None
+
+
+@dataclass(frozen=True)
+class _Undressed:
+    plain: str
+    unit: str
+    group_mark: str
+
+
+def _undress(text: str) -> _Undressed | None:
+    """Take a number out of its grouping, unit, brackets and a spreadsheet's text guard."""
+    found = _DRESSED.fullmatch(text.removeprefix("'").removeprefix('="').removesuffix('"'))
+    if found is None or (found["sign"] == "(") != (found["closing"] == ")"):
+        return None
+    digits, group_mark = found["digits"], ""
+    if not re.fullmatch(r"[0-9]*[.,]?[0-9]+", digits):
+        if (grouped := _GROUPED.fullmatch(digits)) is None:
+            return None
+        group_mark = grouped["mark"]
+        digits = digits.replace(group_mark, "")
+    sign = "" if found["sign"] in ("", "+") else "-"
+    plain = f"{sign}{digits}{found['exponent'] or ''}"
+    unit = found["currency"] or (found["unit"] or "").strip()
+    return _Undressed(plain, unit, group_mark) if plain.isascii() else None

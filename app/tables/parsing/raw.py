@@ -1,0 +1,92 @@
+"""What every format's reader returns: named columns of text, not yet interpreted."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from app.tables.dataset import Format
+from core.base import Ints, Mask
+
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    """One column's cells."""
+
+    name: str
+    cells: pa.ChunkedArray | None
+    """Text, or a type that casts to it. None for a type that does not."""
+    label: str | None = None
+    unit: str | None = None
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its numbers were written out, and so may be ambiguous."""
+        return self.cells is not None and "string" in str(self.cells.type)
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """A file's columns, and what a user should know of how they were found."""
+
+    format: Format
+    columns: list[RawColumn]
+    notices: list[str] = field(default_factory=list)
+    usual_decimal: str | None = "."
+    """The decimal mark to presume if no cell shows another."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column as its distinct texts, without padding, so that each is interpreted once."""
+
+    texts: pa.Array
+    rows: Ints
+    """For each row, its place in `texts`, which are in order of first appearance."""
+    counts: Ints
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray) -> "Cells":
+        text = pc.utf8_trim_whitespace(cells.cast(pa.string())).fill_null("")
+        encoded = text.combine_chunks().dictionary_encode()
+        rows = encoded.indices.to_numpy().astype(np.int64)
+        return cls(encoded.dictionary, rows, np.bincount(rows))
+
+    def count(self, which: Mask) -> int:
+        """How many rows hold one of these texts."""
+        return int(self.counts[which].sum())
+
+
+def matches(texts: pa.Array, pattern: str) -> Mask:
+    """Which texts match the whole of the pattern, in any letter case."""
+    found = pc.match_substring_regex(texts, f"(?is)^(?:{pattern})$")
+    return np.array(found.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def tidy(text: str) -> str:
+    """A name or label on one line, without padding or control characters."""
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    return "".join(filter(str.isprintable, text)).strip()[:_LONGEST_NAME]
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Give a name to each unnamed column, and the position to each that shares its name."""
+    names = [tidy(name) or f"column_{place}" for place, name in enumerate(names, 1)]
+    while len(uses := Counter(names)) < len(names):
+        names = [
+            name if uses[name] == 1 else f"{name} (column {place})"
+            for place, name in enumerate(names, 1)
+        ]
+    return names
+
+
+def counted(count: int, noun: str) -> str:
+    """For example "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

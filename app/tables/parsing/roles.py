@@ -1,0 +1,83 @@
+"""What a column's name, or the look of its cells, says of its role."""
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from app.tables.parsing.raw import Cells, matches
+from core.base import Floats, Mask
+
+Role = Literal["person", "record", "group", "personal", "date"]
+"""`person`, `record` and `group` identify a person, anything else, and a site or the like."""
+
+_PERSON = r"patient|pat|pt|subject|subj|usubj|participant|person|respondent|member|individual"
+_KEY = r"id|ids|identifier|key|no|nr|num|number|code"
+_GROUP = (
+    r"site|center|centre|hospital|clinic|ward|concept|type|group|arm|treatment|trt|visit|region"
+    r"|country|gender|sex|race|ethnicity|status|category|batch|cohort|source|disposition"
+)
+_ROLES: dict[Role, str] = {
+    "personal": (
+        r"(.* )?((first|last|middle|given|family|maiden|sur|fore) ?name|e ?mail|address|street"
+        r"|(tele)?phone|fax|zip( ?code)?|post(al)? ?code|dob|birth ?(date|day|datetime|dt)"
+        r"|date of birth|brthdtc)( (no|number|\d))?"
+        r"|(.* )?(doctor|physician|provider|clinician|nurse|mother|father|contact) name"
+    ),
+    "person": (
+        rf"(.* )?({_PERSON}) ?({_KEY}|name|nbr|source value)|id ({_PERSON})|{_PERSON}"
+        r"|id|(p|e|s|r|u|pt)id|seqn|full name"
+        r"|(.* )?(mrn|ssn|empi|nhs( no| number)?|medical record( no| number)?)( \w+)?"
+    ),
+    "group": rf"(.* )?({_GROUP}) ?id",
+    "record": (
+        r"(.* )?(id|identifier|uuid|guid|npi)|id \D.*|unnamed 0|row|rownames"
+        r"|(.* )?(record|case|study|sample|specimen|encounter|admission|account|accession|chart"
+        r"|hospital|row|stay|household|family|child|user) ?(id|no|nr|number)"
+    ),
+    "date": r"(.* )?(date|datetime|timestamp|dt)|date .*",
+}
+# A count such as "patient_num_visits" or "days_to_index_date" is a measurement.
+_MEASURED = r"(.* )?(n|count|days|weeks|months|years|age|has|per|since)( .*)?"
+
+_DATE = (
+    r"(?:\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{1,2}[-/. ]*\pL{3,9}[-/., ]*\d{2,4}"
+    r"|\pL{3,9}\.? \d{1,2},? \d{4}|\d{1,2}:\d\d)(?:[t:,\s].*)?"
+)
+_CODE = r"[\w:-]*\d[\w:-]*"
+_FEWEST_CODES = 20
+
+
+def role_by_name(name: str) -> Role | None:
+    """The role that a name such as "PatientID" or "zip_code" announces."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    spaced = re.sub(r" \(column \d+\)$", "", spaced).replace("#", " no ")
+    words = " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+    if re.fullmatch(_MEASURED, words):
+        return None
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, words)), None)
+
+
+def holds_dates(cells: Cells, filled: Mask) -> bool:
+    """Whether most cells are dates or times of day."""
+    return 2 * cells.count(matches(cells.texts, _DATE)) > cells.count(filled)
+
+
+def holds_codes(cells: Cells, filled: Mask) -> bool:
+    """Whether the cells are many codes such as P0042, or UUIDs."""
+    codes = matches(cells.texts, _CODE) & ~matches(cells.texts, r"\d{1,3}[-_]\d{1,3}")
+    return codes.sum() > _FEWEST_CODES and cells.count(codes) >= 0.9 * cells.count(filled)
+
+
+def holds_serial_numbers(cells: Cells, values: Floats) -> bool:
+    """Whether whole numbers look issued rather than measured: padded with zeros, or long.
+
+    Large measurements, such as cell counts, are rounded or vary in length.
+    """
+    known = values[~np.isnan(values)]
+    if len(known) <= _FEWEST_CODES or known.min() < 0:
+        return False
+    if matches(cells.texts, r"0\d{3,}").any():
+        return True
+    same_length = len(f"{known.min():.0f}") == len(f"{known.max():.0f}")
+    return bool(same_length and known.min() >= 10**6 and np.mean(known % 10 != 0) > 0.5)
