@@ -29,6 +29,7 @@ class Axis(Frozen):
     scale: Literal["linear", "log"]
     below: int = Field(description="Far outliers that are counted in an extra first bin.")
     above: int = Field(description="Far outliers that are counted in an extra last bin.")
+    levels: tuple[str, ...] = Field(default=(), description="A category's names for 0, 1 and on.")
 
 
 class Plot(Frozen):
@@ -51,9 +52,15 @@ class Plot(Frozen):
         )
 
 
-def plot_pair(a: Floats, b: Floats, curve: Floats | None = None) -> Plot:
+def plot_pair(
+    a: Floats,
+    b: Floats,
+    curve: Floats | None = None,
+    *,
+    levels: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
+) -> Plot:
     """Bin two complete columns. `curve` has one (a, b) point a row, in order along the curve."""
-    a_axis, b_axis = _axis(a), _axis(b)
+    a_axis, b_axis = _axis(a, levels[0]), _axis(b, levels[1])
     counts = np.zeros((len(a_axis.edges) - 1, len(b_axis.edges) - 1), dtype=np.int64)
     np.add.at(counts, (_bin_of(a, a_axis), _bin_of(b, b_axis)), 1)
     return Plot(
@@ -68,9 +75,10 @@ def _bin_of(values: Floats, axis: Axis) -> Ints:
     return np.searchsorted(axis.edges[1:-1], values).astype(np.int64)
 
 
-def _axis(values: Floats) -> Axis:
-    if not len(values):
-        return Axis(edges=(-0.5, 0.5), scale="linear", below=0, above=0)
+def _axis(values: Floats, levels: tuple[str, ...]) -> Axis:
+    if levels or not len(values):
+        around_levels = tuple(level - 0.5 for level in range(max(len(levels), 1) + 1))
+        return Axis(edges=around_levels, scale="linear", below=0, above=0, levels=levels)
     logarithmic = _is_long_tailed(values)
     bulk = values[_in_bulk(np.log(values) if logarithmic else values)]
     grid = _log_grid(bulk) if logarithmic else _linear_grid(bulk)
@@ -100,7 +108,7 @@ def _in_bulk(values: Floats) -> Mask:
     if low == high:
         low, high = np.quantile(np.unique(values), [0.05, 0.95], method="nearest").tolist()
     reach = high - low
-    return np.logical_and(values >= low - reach, values <= high + reach)
+    return np.asarray((values >= low - reach) & (values <= high + reach))
 
 
 def _linear_grid(values: Floats) -> list[Decimal]:
@@ -154,7 +162,7 @@ def _coarse_curve(curve: Floats, a: Axis, b: Axis) -> tuple[tuple[float, float],
 
 
 def _in_view(values: Floats, axis: Axis) -> Mask:
-    return np.logical_and(values >= axis.edges[0], values <= axis.edges[-1])
+    return (values >= axis.edges[0]) & (values <= axis.edges[-1])
 
 
 def _coarse(values: Floats, axis: Axis) -> list[float]:

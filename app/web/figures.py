@@ -17,10 +17,15 @@ def p_value(value: float) -> str:
 
 def significant(value: float) -> str:
     """Three significant digits, or all the whole ones."""
-    if value == 0 or not 1e-4 <= abs(value) < 1e9:
-        text = f"{value:.3g}"
+    return rounded(value, abs(value) / 10)
+
+
+def rounded(value: float, error: float) -> str:
+    """To the second significant digit of its error, so that an interval's ends match."""
+    if 1e-6 <= error < 1e9:
+        text = f"{value:z,.{max(0, 1 - math.floor(math.log10(error)))}f}"
     else:
-        text = f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+        text = f"{value:z.3g}"
     return text.replace("-", "−")
 
 

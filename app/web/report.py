@@ -2,7 +2,9 @@
 
 import base64
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -18,12 +20,20 @@ from core.whole_table.exports import graph_dot, screen_csv
 
 
 def render_report(
-    result: Result, job_id: str | None = None, finished_at: datetime | None = None
+    result: Result,
+    job_id: str | None = None,
+    finished_at: datetime | None = None,
+    request: Mapping[str, Any] | None = None,
 ) -> str:
-    """The report on a result of any kind. Save it as UTF-8."""
+    """The report on a result of any kind. Save it as UTF-8.
+
+    `request` is the job's request as JSON, from which the report says how rows were chosen.
+    """
     return _templates.get_template(f"{result.kind}.html").render(
         result=result,
         job_id=job_id,
+        request=request or {},
+        selection=wording.describe_selection(request or {}),
         finished_at=finished_at and f"{finished_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     )
 
@@ -44,6 +54,7 @@ _templates.filters.update(
     json=lambda value: json.dumps(value, ensure_ascii=False),
     percent=figures.percent,
     p_value=figures.p_value,
+    rounded=figures.rounded,
     significant=figures.significant,
     thousands=figures.thousands,
 )

@@ -4,8 +4,9 @@ Drawing holds the interpreter for tenths of a second, so a child process does it
 requests do not wait. Only that process imports Matplotlib.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from typing import Any
 
 from anyio import CapacityLimiter, to_process
 from anyio.lowlevel import RunVar
@@ -18,9 +19,14 @@ from core.plot import Plot
 _limiter = RunVar[CapacityLimiter]("drawing")
 
 
-async def report_response(result: Result, job_id: str, finished_at: datetime | None) -> Response:
+async def report_response(
+    result: Result,
+    job_id: str,
+    finished_at: datetime | None,
+    request: Mapping[str, Any] | None = None,
+) -> Response:
     """The result as one self-contained HTML file."""
-    html = await _in_child(_draw_report, result, job_id, finished_at)
+    html = await _in_child(_draw_report, result, job_id, finished_at, request)
     return HTMLResponse(html, headers=headers(REPORT_POLICY, cache="no-store"))
 
 
@@ -39,10 +45,10 @@ async def _in_child(draw: Callable[..., str], *arguments: object) -> str:
     return await to_process.run_sync(draw, *arguments, limiter=_limiter.get())
 
 
-def _draw_report(result: Result, job_id: str, finished_at: datetime | None) -> str:
+def _draw_report(*arguments: Any) -> str:
     from app.web.report import render_report
 
-    return render_report(result, job_id, finished_at)
+    return render_report(*arguments)
 
 
 def _draw_plot(plot: Plot, a_name: str, b_name: str) -> str:

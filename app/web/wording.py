@@ -1,6 +1,7 @@
 """Plain words for the codes in a result. The analysis writes the summaries."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from core.base import Reason
 
@@ -90,11 +91,35 @@ METHODS = {"mod_igci": "modIGCI", "mod_kcdc": "modKCDC", "can": "CAN"}
 ALGORITHMS = {"fci": "FCI", "pc": "PC", "cpc": "conservative PC"}
 
 CELLS = {
-    "a_causes_b": ("→", "row causes column"),
-    "b_causes_a": ("←", "column causes row"),
-    "common_cause": ("C", "common cause"),
+    "a_causes_b": ("→", "row probably causes column"),
+    "b_causes_a": ("←", "column probably causes row"),
+    "common_cause": ("C", "probably a common cause"),
     "undetermined": ("?", "linked, undetermined"),
     "independent": ("·", "no link found"),
     None: ("×", "not analysed"),
 }
 """A verdict's sign in a screen's matrix, and its meaning."""
+
+
+def describe_selection(request: Mapping[str, Any]) -> list[str]:
+    """How a request chose its rows and values, a sentence for each choice."""
+    sentences = []
+    for name, condition in (request.get("where") or {}).items():
+        tests = [
+            f"{words} {_listed(condition[key])}"
+            for key, words in (("min", "at least"), ("max", "at most"), ("in", "one of"))
+            if condition.get(key) is not None
+        ]
+        sentences.append(f"Only rows where {name} is {' and '.join(tests)}.")
+    for name, codes in (request.get("missing_values") or {}).items():
+        sentences.append(f"Read as missing in {name}: {_listed(codes)}.")
+    if isinstance(request.get("subject"), str):
+        sentences.append(f"One row for each {request['subject']}.")
+    if request.get("window_days") is not None:
+        sentences.append(f"Measurements up to {request['window_days']:g} days apart were paired.")
+    return sentences
+
+
+def _listed(values: object) -> str:
+    items = values if isinstance(values, list | tuple) else [values]
+    return ", ".join(item if isinstance(item, str) else f"{item:.12g}" for item in items)

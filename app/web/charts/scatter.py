@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.axis import YAxis
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from app.web.charts.canvas import ACCENT, HIGHLIGHT, MUTED, as_svg, label
-from core.base import Floats, Mask
+from core.base import Floats, Ints, Mask
 from core.plot import Axis, Plot
 
 _AXIS_POINTS = 250
-_MOST_SIZES = 24
+_LARGEST_DOT = 18
+_SIZE_STEPS = 16
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,12 @@ class _Bins:
     @property
     def centres(self) -> Floats:
         edges = self.scaled(self.axis.edges)
-        return (edges[1:] + edges[:-1]) / 2
+        return edges[:-1] + np.diff(edges) / 2
 
-    def holds_outliers(self, index: np.ndarray) -> Mask:
+    def holds_outliers(self, index: Ints) -> Mask:
         last = len(self.axis.edges) - 2
-        return np.logical_or(
-            (index == 0) & bool(self.axis.below), (index == last) & bool(self.axis.above)
+        return np.isin(
+            index, [end for end, rows in ((0, self.axis.below), (last, self.axis.above)) if rows]
         )
 
 
@@ -88,19 +90,25 @@ def _mark_axis(drawn: DrawnAxis, bins: _Bins, name: str) -> None:
     # A tick at the outliers' bin would put a value on them.
     first, last = edges[1 if bins.axis.below else 0], edges[-2 if bins.axis.above else -1]
     drawn.set_ticks([tick for tick in drawn.get_majorticklocs() if first <= tick <= last])
+    if levels := bins.axis.levels:
+        upright = isinstance(drawn, YAxis) or len(levels) <= 4
+        names = [label(level, width=14, lines=1 + (len(levels) <= 4)) for level in levels]
+        drawn.set_ticks(bins.centres, names, rotation=0 if upright else 90)
     drawn.set_label_text(label(name, width=44) + (f" ({', '.join(notes)})" if notes else ""))
 
 
-def _draw_counts(axes: Axes, counts: np.ndarray, a: _Bins, b: _Bins) -> list[Line2D]:
+def _draw_counts(axes: Axes, counts: Ints, a: _Bins, b: _Bins) -> list[Line2D]:
     """Draw the dots, and return the entries of their key."""
     i, j = np.nonzero(counts)
     most = max(int(counts.max()), 1)
-    largest = min(1.3 * _AXIS_POINTS / max(counts.shape), 34)
+    # One crowded bin, such as a spike of zeros, must not shrink all the others to specks.
+    full = max(float(np.quantile(counts[i, j], 0.97)) if len(i) else 0, 4)
+    largest = min(1.1 * _AXIS_POINTS / max(counts.shape), _LARGEST_DOT)
 
-    def diameter(rows: Floats | float) -> Floats:
+    def diameter(rows: Ints | int) -> Floats:
         # Dots of one size share their outline in the file, which keeps it small.
-        share = np.ceil(np.sqrt(rows / max(most, 4)) * _MOST_SIZES) / _MOST_SIZES
-        return np.asarray(np.maximum(largest * share, 2))
+        share = np.ceil(np.sqrt(rows / full) * _SIZE_STEPS) / _SIZE_STEPS
+        return np.asarray(np.clip(largest * share, 2, _LARGEST_DOT))
 
     far = a.holds_outliers(i) | b.holds_outliers(j)
     x, y, sizes = a.centres[i], b.centres[j], diameter(counts[i, j])
@@ -108,7 +116,7 @@ def _draw_counts(axes: Axes, counts: np.ndarray, a: _Bins, b: _Bins) -> list[Lin
         chosen = ~far & (sizes == size)
         axes.add_line(_dots(x[chosen], y[chosen], size))
     key = [
-        _dots([], [], min(float(diameter(rows)), 12), f"{rows:,} row{'s' * (rows > 1)}")
+        _dots([], [], float(diameter(rows)), f"{rows:,} row{'s' * (rows > 1)}")
         for rows in sorted({int(counts[i, j].min(initial=most)), most})
     ]
     if far.any():

@@ -19,9 +19,9 @@ export function titleOf({ kind, request }) {
 
 export function outcomeOf({ status, verdict, request: { a, b } }) {
   const verdicts = {
-    a_causes_b: `${a} causes ${b}`,
-    b_causes_a: `${b} causes ${a}`,
-    common_cause: "Common cause",
+    a_causes_b: `${a} probably causes ${b}`,
+    b_causes_a: `${b} probably causes ${a}`,
+    common_cause: "Probably a common cause",
     independent: "No link found",
     explained_by_covariates: "Accounted for by the covariates",
     undetermined: "Undetermined",
