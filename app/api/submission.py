@@ -1,0 +1,50 @@
+"""From a valid request to a stored job."""
+
+import json
+
+from app.api.requests import Submission
+from app.tables import Dataset, Selection, Summary, select, stored_names
+from core.jobs import Spec, plan
+from core.table import Table
+from worker.store import datasets, jobs, samples
+from worker.store.audit import Caller
+from worker.store.database import Store
+
+
+def accept(
+    store: Store, caller: Caller, request: Submission, key_sha256: str | None
+) -> jobs.JobRow:
+    """Check the data and store the job, unless the request repeats an earlier one."""
+    fingerprint = jobs.Fingerprint(request.sha256, key_sha256)
+    if key_sha256 and (earlier := jobs.find_repeat(store, caller, fingerprint)):
+        return earlier
+
+    spec, source = request.spec, {}
+    if isinstance(request.data, Table):
+        table, dataset_id = request.data, None
+    else:
+        dataset_id, selection = request.data
+        spec, table = select_from(store, caller, dataset_id, spec, selection)
+        # A list of subjects is data, which must not outlive the samples.
+        listed = {"subject"} if isinstance(selection.subject, tuple) else None
+        source = {"dataset": dataset_id}
+        source |= selection.model_dump(mode="json", exclude_unset=True, exclude=listed)
+    job = jobs.NewJob(
+        kind=spec.kind,
+        spec=spec.model_dump_json(),
+        request=json.dumps(source | spec.model_dump(mode="json")),
+        table=table,
+        task_count=plan(spec, table),
+        dataset_id=dataset_id,
+        client_reference=request.client_reference,
+    )
+    return jobs.submit(store, caller, job, fingerprint)
+
+
+def select_from(
+    store: Store, caller: Caller, dataset_id: str, spec: Spec, selection: Selection
+) -> tuple[Spec, Table]:
+    """The spec with the columns' real names, and the part of the dataset that it reads."""
+    summary = Summary.model_validate(datasets.get(store, caller, dataset_id).about)
+    columns = samples.load(store, dataset_id, stored_names(summary, spec, selection)).columns
+    return select(Dataset(columns, summary), spec, selection)

@@ -1,0 +1,82 @@
+"""What the API says of jobs and datasets."""
+
+import json
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from app.tables import Summary
+from core.base import Frozen, Verdict
+from core.jobs import Result
+from worker.store.jobs import JobRow, Status
+from worker.store.tasks import ErrorCode
+
+
+class JobError(Frozen):
+    """Why a job failed."""
+
+    code: ErrorCode
+    detail: str
+
+
+class JobSummary(Frozen):
+    """A job without its result."""
+
+    id: str
+    kind: Literal["pair", "screen", "graph", "effect"]
+    status: Status
+    progress: float = Field(ge=0, le=1)
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    expires_at: datetime = Field(
+        description="When the job and its result are erased. It is counted anew when the job ends."
+    )
+    samples_expire_at: datetime | None = Field(
+        description="When its samples are erased, if it has ended by then; null once they are."
+    )
+    client_reference: str | None
+    request: dict[str, Any] = Field(
+        description="The request as it was understood, with its defaults and without samples."
+    )
+    verdict: Verdict | None = Field(description="That of a pair job's result.")
+    error: JobError | None
+
+
+class Job(JobSummary):
+    result: Result | None
+
+
+class JobPage(Frozen):
+    jobs: tuple[JobSummary, ...]
+    next_cursor: str | None = Field(description="Send it as `cursor` for the next page.")
+
+
+class DatasetEntry(Frozen):
+    id: str
+    created_at: datetime
+    expires_at: datetime = Field(
+        description="When it is erased, unless an unfinished job needs it."
+    )
+
+
+class DatasetView(Summary, DatasetEntry):
+    """What an uploaded file holds, and how it was read."""
+
+
+class DatasetList(Frozen):
+    datasets: tuple[DatasetEntry, ...]
+
+
+def summarise_job(row: JobRow) -> JobSummary:
+    fields = {name: getattr(row, name, None) for name in JobSummary.model_fields}
+    fields["request"] = json.loads(row.request)
+    if row.error_code is not None:
+        fields["error"] = JobError(code=row.error_code, detail=row.error_detail)
+    return JobSummary.model_validate(fields)
+
+
+def job_json(row: JobRow) -> str:
+    """A `Job`. The result, which can be large, goes out as it was stored, without being parsed."""
+    return f'{summarise_job(row).model_dump_json()[:-1]},"result":{row.result or "null"}}}'

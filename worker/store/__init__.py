@@ -1,0 +1,1 @@
+"""The SQL store: the one record of jobs, samples, keys and who did what."""
