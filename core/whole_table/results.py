@@ -9,16 +9,19 @@ from core.results import DataWarning, Dependence, PairResult, Probabilities, Pro
 from core.whole_table.specs import Algorithm, IndependenceTest
 
 Mark = Literal["-->", "<->", "o->", "o-o", "---"]
+Finding = Literal["explained", "survives", "inconclusive", "nothing_to_explain"]
 
 
 class Adjustment(Frozen):
     """What is left of a pair's dependence once the covariates are held fixed."""
 
     covariates: tuple[str, ...]
-    finding: Literal["explained", "survives", "inconclusive", "nothing_to_explain"]
-    p_value: float = Field(description="Of the test that nothing is left.")
+    finding: Finding
+    p_value: float | None = Field(
+        description="Of the test that nothing is left. Null, like `remaining`, if the covariates fix a or b."
+    )
     before: float = Field(description="Strength of the dependence, on a correlation's scale.")
-    remaining: float = Field(description="The same with the covariates held fixed.")
+    remaining: float | None = Field(description="The same with the covariates held fixed.")
     upper_bound: float = Field(description="An upper confidence bound on `remaining`.")
     margin: float = Field(description="`explained` needs `upper_bound` to be below this.")
 

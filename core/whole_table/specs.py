@@ -1,6 +1,5 @@
 """What a user may ask of a whole table."""
 
-from itertools import chain
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -74,7 +73,7 @@ class GraphOptions(Frozen):
         description="An edge is removed when a test of independence has a p-value above this.",
     )
     max_conditioning: int = Field(
-        default=4,
+        default=8,
         ge=1,
         le=8,
         strict=True,
@@ -104,7 +103,7 @@ class GraphSpec(Frozen):
     )
     test: Literal["auto", IndependenceTest] = Field(
         default="auto",
-        description="`auto` is `contingency` if every column has few values, else `nonlinear`.",
+        description="`auto` is `contingency` if the rows fill every table, else `nonlinear`.",
     )
     tiers: tuple[_GraphColumns, ...] = Field(
         default=(),
@@ -123,13 +122,9 @@ class GraphSpec(Frozen):
         """The columns that the job reads; None stands for all that can be analysed."""
         return self.columns
 
-    def knowledge_names(self) -> tuple[str, ...]:
-        """The columns that the background knowledge mentions."""
-        return tuple(chain(*self.tiers, *self.forbidden))
-
 
 class EffectSpec(Frozen):
-    """How much does the treatment change the outcome, if the named columns are all that confound?"""
+    """How much does the treatment change the outcome, given the named confounders?"""
 
     kind: Literal["effect"] = "effect"
     treatment: ColumnName = Field(description="A column with two values, or a number.")

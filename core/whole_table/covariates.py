@@ -1,0 +1,139 @@
+"""Whether measured covariates account for the link between two columns."""
+
+from core.base import InputError, Reason, Verdict
+from core.dependence import SIGNIFICANCE, measure_dependence
+from core.options import PairSpec
+from core.pair import check_pair
+from core.plot import plot_pair
+from core.results import Evidence, Names
+from core.sample import describe_run
+from core.table import Table
+from core.whole_table.conditional import ConditionalDependence, measure_conditional_dependence
+from core.whole_table.results import AdjustedPairResult, Adjustment, Finding
+from core.whole_table.sieve import expand
+from core.whole_table.variables import check_columns, check_distinct, draw_variables
+from core.whole_table.wording import listed
+
+MAX_ROWS = 50_000
+
+_MAX_PAIR_LEVELS = 12
+_VERDICTS: dict[Finding, tuple[Verdict, Reason | None]] = {
+    "explained": ("explained_by_covariates", None),
+    "survives": ("undetermined", "dependence_survives_adjustment"),
+    "inconclusive": ("undetermined", "covariates_inconclusive"),
+    "nothing_to_explain": ("independent", None),
+}
+
+
+def check_adjusted_pair(spec: PairSpec, table: Table) -> None:
+    names = (spec.a, spec.b, *spec.adjust_for)
+    check_distinct(names, "`a`, `b` and `adjust_for`")
+    if spec.method != "auto":
+        raise InputError(
+            f"The method {spec.method!r} cannot allow for covariates. Leave out `method`, or "
+            "leave out `adjust_for`."
+        )
+    check_pair(spec, table)
+    check_columns(table, (spec.a, spec.b), max_levels=_MAX_PAIR_LEVELS)
+    check_columns(table, names)
+
+
+def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
+    """Test a pair with its covariates held fixed, and bound what is left."""
+    names = (spec.a, spec.b, *spec.adjust_for)
+    variables, rows = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
+    x, y = (variables.pop(name) for name in sorted((spec.a, spec.b)))
+    dependence = measure_dependence(x.values, y.values, seed=spec.seed)
+    pair = expand(x), expand(y)
+    before = measure_conditional_dependence(*pair, ()).strength
+    after = measure_conditional_dependence(*pair, [expand(z) for z in variables.values()])
+
+    linked = dependence.p_value < SIGNIFICANCE
+    margin = _margin(before, detected=after.p_value < SIGNIFICANCE)
+    adjustment = Adjustment(
+        covariates=spec.adjust_for,
+        finding=_finding(after, margin, linked=linked),
+        p_value=after.p_value if after.testable else None,
+        before=before,
+        remaining=after.strength if after.testable else None,
+        upper_bound=after.upper_bound,
+        margin=margin,
+    )
+    verdict, reason = _VERDICTS[adjustment.finding]
+    complete = check_columns(table, names)
+    return AdjustedPairResult(
+        names=Names(a=spec.a, b=spec.b),
+        verdict=verdict,
+        reason=reason,
+        warnings=(),
+        summary=_summarise(spec, adjustment, linked=linked),
+        probabilities=None,
+        dependence=dependence,
+        evidence=Evidence(),
+        plot=plot_pair(*(table.column(name).values[complete] for name in (spec.a, spec.b))),
+        rows=rows,
+        provenance=describe_run(
+            table, names, seed=spec.seed, options={"adjust_for": list(spec.adjust_for)}
+        ),
+        adjustment=adjustment,
+    )
+
+
+def _margin(before: float, *, detected: bool) -> float:
+    """What counts as small: in itself, and beside the link that is to be explained.
+
+    A remainder that is known to be there has to be smaller than one that may be nothing.
+    """
+    return min(0.1, 0.5 * before) if detected else min(0.2, 0.75 * before)
+
+
+def _finding(after: ConditionalDependence, margin: float, *, linked: bool) -> Finding:
+    if linked and after.upper_bound < margin:
+        return "explained"
+    if after.p_value < SIGNIFICANCE:
+        return "survives"
+    return "inconclusive" if linked else "nothing_to_explain"
+
+
+def _summarise(spec: PairSpec, found: Adjustment, *, linked: bool) -> str:
+    pair, given = f"{spec.a} and {spec.b}", listed(spec.adjust_for)
+    several = len(spec.adjust_for) > 1
+    if found.finding == "nothing_to_explain":
+        return f"No link was found between {pair}, so there is nothing for {given} to explain."
+    if found.p_value is None:
+        return (
+            f"{pair} are linked, but one of them can be worked out almost exactly from {given}, "
+            "so nothing of it is left to test. Adjust only for columns that do not restate it."
+        )
+    scale = "on a scale from 0 to 1"
+    if found.finding == "explained":
+        trace = "A small link can still be detected" if found.p_value < SIGNIFICANCE else None
+        roles = (
+            "They may be common causes of the two, or mediators"
+            if several
+            else "It may be a common cause of the two, or a mediator"
+        )
+        return (
+            f"The link between {pair} is accounted for by {given}: with "
+            f"{'them' if several else 'it'} held fixed, its strength falls from "
+            f"{found.before:.2f} to at most {found.upper_bound:.2f}, {scale}. "
+            f"{trace or 'A link weaker than that is not ruled out'}. "
+            f"{roles} through which one acts on the other; the data cannot tell which."
+        )
+    if found.finding == "inconclusive":
+        return (
+            f"{pair} are linked, with a strength of {found.before:.2f} {scale}. With {given} held "
+            f"fixed no link was detected, but one as strong as {found.upper_bound:.2f} could "
+            "remain, so it is not shown to be explained. More rows would narrow this."
+        )
+    if not linked:
+        return (
+            f"{pair} show no link on their own, but do with {given} held fixed (strength "
+            f"{found.remaining:.2f} {scale}). A covariate may mask a real link, or be a common "
+            "effect of the two, in which case adjusting for it creates one."
+        )
+    return (
+        f"{pair} stay linked with {given} held fixed: the strength is {found.before:.2f} before "
+        f"and {found.remaining:.2f} after, {scale}. One may cause the other, there may be a further "
+        "common cause, or a covariate may be measured too roughly; the data do not say which."
+    )

@@ -1,0 +1,194 @@
+"""The average effect of a treatment on an outcome, by adjustment for named confounders."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.base import Floats, InputError, Ints, Progress, no_progress
+from core.sample import describe_run
+from core.table import Column, Table
+from core.whole_table.estimators import Fit, average_difference, average_slope, unadjusted_slope
+from core.whole_table.results import Contrast, EffectResult, Estimate, Sensitivity
+from core.whole_table.specs import EffectSpec
+from core.whole_table.variables import Variable, check_columns, check_distinct, draw_variables
+from core.whole_table.wording import listed
+
+MAX_ROWS = 50_000
+MIN_GROUP = 20
+
+
+@dataclass(frozen=True)
+class _Measure:
+    """A treatment or an outcome: 0 and 1 for two levels, or else with unit variance."""
+
+    values: Floats
+    unit: float
+    levels: tuple[str, str] | None
+
+
+def check_effect(spec: EffectSpec, table: Table) -> Ints:
+    """The complete rows; raises `InputError` if there is no analysis."""
+    names = (spec.treatment, spec.outcome, *spec.adjust_for)
+    check_distinct(names, "`treatment`, `outcome` and `adjust_for`")
+    rows = check_columns(table, names)
+    for role, name in (("treatment", spec.treatment), ("outcome", spec.outcome)):
+        column = table.column(name)
+        counts = np.unique(column.values[rows], return_counts=True)[1]
+        if column.type == "category" and len(counts) > 2:
+            raise InputError(
+                f"The {role} {name!r} is a category with {len(counts)} levels. Use `where` to keep "
+                "the two that you want to compare."
+            )
+        _check_variation(name, column.values[rows])
+    return rows
+
+
+def estimate_effect(
+    spec: EffectSpec, table: Table, progress: Progress = no_progress
+) -> EffectResult:
+    """Raises `InputError` if the treatment groups do not overlap."""
+    names = (spec.treatment, spec.outcome, *spec.adjust_for)
+    complete = check_effect(spec, table)
+    variables, rows = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
+    treatment, outcome = (
+        _measure(variables.pop(name), table.column(name), complete) for name in names[:2]
+    )
+    fit = crude = unadjusted_slope(treatment.values, outcome.values)
+    if variables:
+        estimator = average_difference if treatment.levels else average_slope
+        fit = estimator(treatment.values, outcome.values, list(variables.values()), progress)
+
+    effect, unadjusted = (_in_units(each, outcome.unit / treatment.unit) for each in (fit, crude))
+    contrast = _contrast(spec, treatment, outcome)
+    sensitivity = Sensitivity(
+        to_erase_estimate=fit.robustness(abs(fit.estimate)),
+        to_erase_significance=fit.robustness(abs(fit.estimate) - fit.half_width),
+    )
+    return EffectResult(
+        summary=_summarise(spec, contrast, effect, unadjusted, sensitivity, fit),
+        treatment=spec.treatment,
+        outcome=spec.outcome,
+        adjust_for=spec.adjust_for,
+        contrast=contrast,
+        effect=effect,
+        unadjusted=unadjusted,
+        sensitivity=sensitivity,
+        assumptions=_assumptions(spec, table, contrast),
+        rows=rows,
+        provenance=describe_run(table, names, seed=spec.seed, options={}),
+    )
+
+
+def _check_variation(name: str, values: Floats) -> None:
+    differing = len(values) - np.unique(values, return_counts=True)[1].max()
+    if differing < MIN_GROUP:
+        raise InputError(
+            f"Column {name!r} differs from its commonest value in only {differing} of the rows "
+            f"used, and an effect needs {MIN_GROUP}. Use more rows."
+        )
+
+
+def _measure(variable: Variable, column: Column, complete: Ints) -> _Measure:
+    _check_variation(variable.name, variable.values)
+    values = variable.values * np.sign(variable.unit)
+    distinct = np.unique(column.values[complete])
+    if len(distinct) > 2:
+        spread = float(values.std())
+        return _Measure((values - values.mean()) / spread, spread * abs(variable.unit), None)
+    low, high = (column.levels[int(code)] if column.levels else f"{code:.15g}" for code in distinct)
+    return _Measure((values == values.max()).astype(float), 1.0, (low, high))
+
+
+def _in_units(fit: Fit, unit: float) -> Estimate:
+    return Estimate(
+        estimate=unit * fit.estimate,
+        interval=(unit * (fit.estimate - fit.half_width), unit * (fit.estimate + fit.half_width)),
+        standard_error=unit * fit.standard_error,
+    )
+
+
+def _contrast(spec: EffectSpec, treatment: _Measure, outcome: _Measure) -> Contrast:
+    event = outcome.levels[1] if outcome.levels else None
+    measured = (
+        f"mean {spec.outcome}"
+        if event is None
+        else f"the probability that {spec.outcome} is {event}"
+    )
+    if treatment.levels is None:
+        description = f"the average change in {measured} for one unit more of {spec.treatment}"
+        return Contrast(
+            scale="slope", treated=None, reference=None, event=event, description=description
+        )
+    reference, treated = treatment.levels
+    return Contrast(
+        scale="mean_difference" if event is None else "risk_difference",
+        treated=treated,
+        reference=reference,
+        event=event,
+        description=f"the change in {measured} if {spec.treatment} is {treated}, not {reference}",
+    )
+
+
+def _assumptions(spec: EffectSpec, table: Table, contrast: Contrast) -> tuple[str, ...]:
+    assumptions = [
+        f"No hidden confounder: every common cause of {spec.treatment} and {spec.outcome} is "
+        "among the covariates, and is measured well.",
+        f"No covariate is a mediator or a common effect of {spec.treatment} and {spec.outcome}. "
+        "Adjusting for one biases the estimate.",
+        f"{spec.outcome} does not cause {spec.treatment}.",
+        "Rows left out for missing values are like the rest.",
+    ]
+    if contrast.scale == "slope":
+        assumptions.append(
+            "If the slope differs between rows, this average gives more weight to those in which "
+            f"the covariates leave {spec.treatment} freer to vary."
+        )
+    names = {spec.treatment, spec.outcome, *spec.adjust_for}
+    assumptions += [
+        f"{name} is computed from {listed(sources)}, so the estimate may reflect that formula."
+        for name, sources in sorted(table.derived.items())
+        if name in names
+        and names & set(sources)
+        and {name, *sources} & {spec.treatment, spec.outcome}
+    ]
+    return tuple(assumptions)
+
+
+def _summarise(
+    spec: EffectSpec,
+    contrast: Contrast,
+    effect: Estimate,
+    unadjusted: Estimate,
+    sensitivity: Sensitivity,
+    fit: Fit,
+) -> str:
+    given = f"Allowing for {listed(spec.adjust_for)}" if spec.adjust_for else "With no adjustment"
+    sentences = [f"{given}, {contrast.description}, is {_quoted(effect)}."]
+    if spec.adjust_for:
+        sentences.append(f"Unadjusted, it is {_quoted(unadjusted)}.")
+    sentences.append("This is a causal effect only if there is no hidden confounder.")
+    if sensitivity.to_erase_significance > 0:
+        sentences.append(
+            f"One that explained {sensitivity.to_erase_estimate:.1%} of the remaining variation in "
+            f"both {spec.treatment} and {spec.outcome} could erase it."
+        )
+    else:
+        sentences.append("The interval includes zero, so no effect is shown.")
+    if fit.share_without_overlap >= 0.01:
+        sentences.append(
+            f"For {fit.share_without_overlap:.0%} of the rows, few in the other group are "
+            "comparable, and the estimate leans on the model."
+        )
+    sentences.append("Adjusting for a mediator or a common effect of the two biases it.")
+    return " ".join(sentences)
+
+
+def _quoted(figure: Estimate) -> str:
+    """With as many digits as the standard error warrants."""
+    size = max(map(abs, figure.interval))
+    ratio = size / figure.standard_error if figure.standard_error else 1
+    digits = min(max(int(np.log10(ratio)) + 2, 2), 6)
+    estimate, low, high = (
+        f"{float(f'{value:.{digits}g}'):,g}" for value in (figure.estimate, *figure.interval)
+    )
+    return f"{estimate} (95% interval {low} to {high})"

@@ -1,0 +1,235 @@
+"""A causal graph of several columns, with each edge's stability over subsamples."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, combinations, count, product
+
+import numpy as np
+
+from core.base import Frozen, InputError, Progress
+from core.options import PairSpec
+from core.pair import analyse_pair
+from core.results import Rows
+from core.sample import describe_run
+from core.table import Table
+from core.whole_table.independence import ROWS_A_CELL, Given, make_test
+from core.whole_table.results import GraphEdge, GraphResult, Mark, Suggestion
+from core.whole_table.specs import MAX_GRAPH_COLUMNS, Algorithm, GraphSpec, IndependenceTest
+from core.whole_table.variables import (
+    analysable_names,
+    check_columns,
+    check_distinct,
+    count_levels,
+    count_people,
+    draw_variables,
+)
+from core.whole_table.wording import counted, listed
+
+MAX_LEVELS = 12
+MAX_ROWS = {"gaussian": 200_000, "contingency": 200_000, "nonlinear": 10_000}
+
+_STABLE = 0.8
+_MEANINGS: dict[Mark, str] = {
+    "-->": "{a} causes {b}.",
+    "<->": "Neither of {a} and {b} causes the other: a hidden cause drives both.",
+    "o->": "{a} causes {b}, or a hidden cause drives both. {b} does not cause {a}.",
+    "o-o": "{a} and {b} are linked. Either may cause the other, or a hidden cause may drive both.",
+    "---": "One of {a} and {b} causes the other, and the data do not say which.",
+}
+_SELECTION_MEANING = "{a} and {b} are linked in a way that points to how the rows were selected."
+
+
+class _Link(Frozen):
+    a: str
+    b: str
+    mark: Mark
+    suggestion: Suggestion | None = None
+
+
+class _Part(Frozen):
+    """One search: the first on all rows, the others on half of them."""
+
+    links: tuple[_Link, ...]
+    test: IndependenceTest
+    stopped_at: int | None
+    rows: Rows
+
+
+def plan_graph(spec: GraphSpec, table: Table) -> int:
+    check_distinct(spec.columns or (), "`columns`")
+    check_distinct(chain(*spec.tiers), "`tiers`")
+    names = _names(spec, table)
+    if not 2 <= len(names) <= MAX_GRAPH_COLUMNS:
+        raise InputError(
+            f"A graph takes 2 to {MAX_GRAPH_COLUMNS} columns, and the table has {len(names):,} of "
+            "numbers or categories. Name the ones to use in `columns`."
+        )
+    for name in chain(*spec.tiers, *spec.forbidden):
+        if name not in names:
+            raise InputError(
+                f"Column {name!r} is in `tiers` or `forbidden`, but not among the graph's "
+                "columns. Add it to `columns`, or leave it out."
+            )
+    for pair in spec.forbidden:
+        check_distinct(pair, "one pair of `forbidden`")
+    _choose_test(spec, table)
+    return 1 + spec.options.subsamples
+
+
+def search_graph(spec: GraphSpec, table: Table, task: int, progress: Progress) -> str:
+    from core.whole_table.search import Effort, Search
+
+    names, test = _names(spec, table), _choose_test(spec, table)
+    drawn, rows = draw_variables(table, names, limit=MAX_ROWS[test], seed=spec.seed)
+    variables = list(drawn.values())
+    if task:
+        half = np.random.default_rng([spec.seed, task]).permutation(rows.used)[: rows.used // 2]
+        variables = [variable.take(half) for variable in variables]
+    p_value, tests_made = make_test(test, variables), count(1)
+
+    def reported(x: int, y: int, given: Given) -> float:
+        if (made := next(tests_made)) % 100 == 0:
+            progress(0.9 * made / (made + len(names) ** 3))  # Their number is not known ahead.
+        return p_value(x, y, given)
+
+    found = Search(
+        len(names),
+        reported,
+        alpha=spec.options.alpha,
+        max_depth=spec.options.max_conditioning,
+        effort=Effort(50_000, beam=100) if test == "gaussian" else Effort(3_000, beam=1),
+        forbidden={(names.index(a), names.index(b)) for a, b in _forbidden(spec)},
+    ).run(spec.algorithm)
+    links = [_Link(a=names[a], b=names[b], mark=mark) for a, b, mark in found.links]
+    if not task:
+        links = [_with_suggestion(link, spec, table) for link in links]
+    part = _Part(links=tuple(links), test=test, stopped_at=found.stopped_at, rows=rows)
+    return part.model_dump_json()
+
+
+def combine_graph(spec: GraphSpec, table: Table, parts: Sequence[str]) -> GraphResult:
+    whole, *halves = map(_Part.model_validate_json, parts)
+    seen = [link for half in halves for link in half.links]
+    linked = Counter(frozenset((link.a, link.b)) for link in seen)
+    marked = Counter((link.a, link.b, link.mark) for link in seen)
+    edges = []
+    for link in whole.links:
+        mark_stability = marked[link.a, link.b, link.mark] / len(halves)
+        edges.append(
+            GraphEdge(
+                **dict(link),
+                meaning=_meaning(link, spec.algorithm, mark_stability),
+                stability=linked[frozenset((link.a, link.b))] / len(halves),
+                mark_stability=mark_stability,
+            )
+        )
+    edges.sort(key=lambda edge: (-edge.stability, edge.a, edge.b))
+    names = _names(spec, table)
+    options = spec.model_dump(mode="json", include={"algorithm", "test", "tiers", "forbidden"})
+    return GraphResult(
+        summary=_summarise(spec, table, whole, edges),
+        algorithm=spec.algorithm,
+        test=whole.test,
+        columns=names,
+        edges=tuple(edges),
+        rows=whole.rows,
+        provenance=describe_run(
+            table, names, seed=spec.seed, options=options | spec.options.model_dump(mode="json")
+        ),
+    )
+
+
+def _names(spec: GraphSpec, table: Table) -> tuple[str, ...]:
+    """By name, since the orientation rules depend on the order in which they meet the columns."""
+    return tuple(sorted(analysable_names(table) if spec.columns is None else spec.columns))
+
+
+def _forbidden(spec: GraphSpec) -> set[tuple[str, str]]:
+    backwards = (product(later, earlier) for earlier, later in combinations(spec.tiers, 2))
+    return {*spec.forbidden, *chain(*backwards)}
+
+
+def _choose_test(spec: GraphSpec, table: Table) -> IndependenceTest:
+    """The test to use; raises `InputError` if it does not suit the columns."""
+    names = _names(spec, table)
+    rows = check_columns(table, names, max_levels=MAX_LEVELS)
+    levels = {name: count_levels(table.column(name), rows) for name in names}
+    most = sorted(levels.values(), reverse=True)
+    # The subsamples have to fill the tables too.
+    cells = min(count_people(table, rows), MAX_ROWS["contingency"]) / 2 / ROWS_A_CELL
+    if spec.test == "auto":
+        largest = math.prod(most[: spec.options.max_conditioning + 2])
+        return "contingency" if most[0] <= MAX_LEVELS and largest <= cells else "nonlinear"
+    for name, number in levels.items():
+        if spec.test == "gaussian" and table.column(name).type == "category" and number > 2:
+            raise InputError(
+                f"Column {name!r} is a category with {number} levels, which the `gaussian` test "
+                "cannot take. Use the test `nonlinear`, or leave the column out."
+            )
+        if spec.test == "contingency" and number > MAX_LEVELS:
+            raise InputError(
+                f"Column {name!r} has {number:,} different values, and the `contingency` test "
+                f"takes {MAX_LEVELS}. Use the test `nonlinear`, or leave the column out."
+            )
+    if spec.test == "contingency" and math.prod(most[:3]) > cells:
+        raise InputError(
+            "There are too few rows to fill the `contingency` test's tables. Use the test "
+            "`nonlinear`, or merge levels."
+        )
+    return spec.test
+
+
+def _with_suggestion(link: _Link, spec: GraphSpec, table: Table) -> _Link:
+    if link.mark in ("-->", "<->"):
+        return link
+    try:
+        pair = analyse_pair(PairSpec(a=link.a, b=link.b, seed=spec.seed), table, brief=True)
+    except InputError:
+        return link
+    suggestion = Suggestion(
+        verdict=pair.verdict,
+        reason=pair.reason,
+        probabilities=pair.probabilities,
+        conflicts=link.mark == "o->" and pair.verdict == "b_causes_a",
+    )
+    return link.model_copy(update={"suggestion": suggestion})
+
+
+def _meaning(link: _Link, algorithm: Algorithm, mark_stability: float) -> str:
+    selection = algorithm == "fci" and link.mark == "---"
+    words = (_SELECTION_MEANING if selection else _MEANINGS[link.mark]).format(a=link.a, b=link.b)
+    if link.mark.endswith(">") and mark_stability < _STABLE:
+        return f"Unsettled, as {mark_stability:.0%} of subsamples agree: {words}"
+    return words
+
+
+def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[GraphEdge]) -> str:
+    names = _names(spec, table)
+    found = counted(len(edges), "link") if edges else "no link"
+    sentences = [f"Found {found} among {len(names)} columns, in {whole.rows.used:,} rows."]
+    if edges:
+        stable = sum(edge.stability >= _STABLE for edge in edges)
+        sentences.append(f"Of these, {stable} came up in at least {_STABLE:.0%} of subsamples.")
+        firm = [e for e in edges if e.mark in ("-->", "<->") and e.mark_stability >= _STABLE]
+        sentences += [f"By the graph: {edge.meaning}" for edge in firm[:3]]
+        if not firm:
+            sentences.append("No link has a definite direction that holds as often.")
+    if whole.stopped_at is not None:
+        sentences.append(
+            f"No test held more than {counted(whole.stopped_at, 'column')} fixed, so some links "
+            "may run through others."
+        )
+    if computed := [name for name in names if set(table.derived.get(name, ())) & set(names)]:
+        sentences.append(
+            f"Marks near {listed(computed)} may be wrong: a column that is computed from others "
+            "breaks the method's assumptions, and is better left out."
+        )
+    if whole.test == "gaussian":
+        sentences.append("The Gaussian test takes every relation to be a straight line.")
+    hidden = "" if spec.algorithm == "fci" else "no hidden common cause, "
+    sentences.append(
+        f"The search assumes {hidden}no feedback, and no effects that cancel out. One missed weak "
+        "link can turn an arrow round, so treat the arrows as hypotheses."
+    )
+    return " ".join(sentences)

@@ -1,0 +1,156 @@
+"""Many pairs at once, with false discoveries controlled across them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+
+from pydantic import TypeAdapter
+from scipy import stats
+
+from core.base import STRUCTURES, Frozen, InputError, Progress
+from core.options import PairOptions, PairSpec
+from core.pair import analyse_pair
+from core.sample import describe_run
+from core.table import Table
+from core.whole_table.results import ScreenedPair, ScreenResult
+from core.whole_table.specs import MAX_SCREEN_COLUMNS, MAX_TARGET_SCREEN_COLUMNS, ScreenSpec
+from core.whole_table.variables import analysable_names, check_distinct
+from core.whole_table.wording import counted
+
+PAIRS_A_TASK = 5
+
+
+class _Screened(Frozen):
+    """A pair before the correction, which needs every pair's p-value."""
+
+    pair: ScreenedPair
+    model_sha256: str | None = None
+
+
+_PART = TypeAdapter(list[_Screened])
+
+
+def plan_screen(spec: ScreenSpec, table: Table) -> int:
+    check_distinct(spec.columns or (), "`columns`")
+    names = _names(spec, table)
+    for name in names:
+        table.column(name)
+    limit = MAX_SCREEN_COLUMNS if spec.target is None else MAX_TARGET_SCREEN_COLUMNS + 1
+    if len(names) > limit:
+        raise InputError(
+            f"Too many columns: {len(names):,}. A screen takes {MAX_SCREEN_COLUMNS}, or "
+            f"{MAX_TARGET_SCREEN_COLUMNS:,} against one `target`. Name fewer in `columns`."
+        )
+    if len(names) < 2:
+        raise InputError("A screen needs at least two columns of numbers or categories.")
+    return -(-len(_pairs(spec, table)) // PAIRS_A_TASK)
+
+
+def screen_pairs(spec: ScreenSpec, table: Table, task: int, progress: Progress) -> str:
+    pairs = _pairs(spec, table)[task * PAIRS_A_TASK :][:PAIRS_A_TASK]
+    part = []
+    for a, b in pairs:
+        part.append(_screen_pair(spec, table, a, b))
+        progress(len(part) / len(pairs))
+    return _PART.dump_json(part).decode()
+
+
+def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> ScreenResult:
+    """Correct the p-values by Benjamini and Hochberg's rule, and rank the pairs."""
+    screened = [entry for part in parts for entry in _PART.validate_json(part)]
+    rate = spec.options.false_discovery_rate
+    tested = [entry.pair for entry in screened if entry.pair.dependence]
+    p_values = [pair.dependence.p_value for pair in tested if pair.dependence]
+    q_values = stats.false_discovery_control(p_values).tolist() if tested else []
+    corrected = [_corrected(pair, q, rate) for pair, q in zip(tested, q_values, strict=True)]
+    skipped = [entry.pair for entry in screened if not entry.pair.dependence]
+    pairs = (*sorted(corrected, key=_rank), *skipped)
+    names = _names(spec, table)
+    return ScreenResult(
+        summary=_summarise(pairs, rate),
+        columns=names,
+        target=spec.target,
+        false_discovery_rate=rate,
+        pairs=pairs,
+        provenance=describe_run(
+            table,
+            sorted(names),
+            seed=spec.seed,
+            options=spec.options.model_dump(mode="json"),
+            model_sha256=next(filter(None, (entry.model_sha256 for entry in screened)), None),
+        ),
+    )
+
+
+def _names(spec: ScreenSpec, table: Table) -> tuple[str, ...]:
+    names = analysable_names(table) if spec.columns is None else spec.columns
+    if spec.target is None:
+        return names
+    return (spec.target, *(name for name in names if name != spec.target))
+
+
+def _pairs(spec: ScreenSpec, table: Table) -> list[tuple[str, str]]:
+    names = _names(spec, table)
+    if spec.target is None:
+        return list(combinations(names, 2))
+    return [(spec.target, name) for name in names[1:]]
+
+
+def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> _Screened:
+    options = PairOptions(min_probability=spec.options.min_probability)
+    try:
+        # A q-value is never below its p-value, so no other pair can turn out to be linked.
+        result = analyse_pair(
+            PairSpec(a=a, b=b, seed=spec.seed, options=options),
+            table,
+            brief=True,
+        )
+    except InputError as error:
+        return _Screened(
+            pair=ScreenedPair(
+                a=a, b=b, verdict=None, reason="cannot_be_analysed", summary=str(error)
+            )
+        )
+    shared = {field: value for field, value in result if field in ScreenedPair.model_fields}
+    return _Screened(
+        pair=ScreenedPair(a=a, b=b, **shared), model_sha256=result.provenance.model_sha256
+    )
+
+
+def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
+    if q_value < rate or pair.verdict == "independent":
+        return pair.model_copy(update={"q_value": q_value})
+    summary = (
+        f"No link between {pair.a} and {pair.b} stands out from chance. On its own the pair would "
+        "pass the test, but among so many pairs some are bound to."
+    )
+    unlinked = {"verdict": "independent", "reason": None, "probabilities": None}
+    return pair.model_copy(update={**unlinked, "summary": summary, "q_value": q_value})
+
+
+def _rank(pair: ScreenedPair) -> tuple[bool, float, list[str]]:
+    """Linked pairs by strength, since their q-values soon reach zero; the rest by p-value."""
+    assert pair.dependence is not None
+    unlinked = pair.verdict == "independent"
+    key = pair.dependence.p_value if unlinked else -pair.dependence.statistic
+    return unlinked, key, sorted((pair.a, pair.b))
+
+
+def _summarise(pairs: Sequence[ScreenedPair], rate: float) -> str:
+    verdicts = Counter(pair.verdict for pair in pairs)
+    tested = len(pairs) - verdicts[None]
+    decided = sum(verdicts[structure] for structure in STRUCTURES)
+    linked = tested - verdicts["independent"]
+    sentences = [
+        f"Found {counted(linked, 'link') if linked else 'no link'} in {counted(tested, 'pair')}, "
+        f"at a false discovery rate of {100 * rate:g}%."
+    ]
+    if linked:
+        sentences.append(
+            f"The strongest is between {pairs[0].a} and {pairs[0].b}. The data say how the "
+            f"columns are related in {decided or 'none'} of the linked pairs. Each pair is judged "
+            "alone, so a link may run through other columns."
+        )
+    if verdicts[None]:
+        sentences.append(f"{counted(verdicts[None], 'pair')} could not be analysed.")
+    return " ".join(sentences)
