@@ -147,7 +147,7 @@ def _term(name: str, values: Floats) -> _Term | None:
 
     distinct = distinct[:: len(distinct) // 200 + 1]
     step = _grid_step(distinct)
-    is_coarse = np.nanstd(values) <= 3 * step
+    is_coarse = bool(np.nanstd(values) <= 3 * step)
     widths = np.zeros(len(values)) if is_coarse else _rounding_widths(values, distinct, step)
     single_precision = 1e-7 * (np.abs(values) + np.nanstd(values))
     return _Term(name, values, np.hypot(widths / np.sqrt(12), single_precision), step, is_coarse)

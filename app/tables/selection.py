@@ -24,11 +24,13 @@ class RepeatedSubjectError(InputError):
     code = "repeated_subject"
 
     def __init__(self, column: str, rows: int, people: int) -> None:
-        super().__init__(
+        self.finding = (
             f"Column {column!r} looks like an identifier, and it repeats: {rows:,} rows have "
-            f"{people:,} different values. Repeated people make unrelated columns look related. "
-            f"Set `subject` to {column!r} to keep one row a person, or to null if the rows are "
-            "independent."
+            f"{people:,} different values. Repeated people make unrelated columns look related."
+        )
+        super().__init__(
+            f"{self.finding} Set `subject` to {column!r} to keep one row a person, or to null if "
+            "the rows are independent."
         )
         self.column = column
 

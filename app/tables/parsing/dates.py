@@ -43,7 +43,7 @@ def read_days(texts: Sequence[str], column: str, day_first: bool | None) -> Floa
         if day_first is None and not (first_is_day or second_is_day):
             raise InputError(
                 f"Column {column!r} is ambiguous: its dates may have the day or the month first. "
-                "Set `day_first` to true or false."
+                "Say which with `day_first`."
             )
         day_first = first_is_day or (bool(day_first) and not second_is_day)
     for place in others:

@@ -106,7 +106,7 @@ def _header(sample: Sequence[Row], shape: _Shape, stated: int | None) -> Row:
         unit_like = sum(bool(_UNIT.fullmatch(row[1][place].strip())) for place in named)
         return len(named & shape.used), -len(_numbers(row[1])), -unit_like, -words
 
-    above = []
+    above: list[Row] = []
     for row in sample:
         if shape.is_data(row[1]):
             break

@@ -126,7 +126,8 @@ def _measurements(columns: Mapping[str, RawColumn]) -> tuple[Ints, list[Measurem
     source = _Field(columns, "measurement_source_value")
     title = _Field(columns, "measurement_concept_name", "concept_name")
     combination, examples = _combinations(concept, source, title)
-    keys, sources, titles = [], {}, {}
+    keys, titles = [], {}
+    sources: dict[tuple[str, str], set[str]] = {}
     for row in examples:
         code, own = concept.concepts[concept.rows[row]], source.texts[source.rows[row]]
         keys.append(key := (code, "" if code else own))

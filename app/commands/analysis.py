@@ -1,0 +1,116 @@
+"""Running one job in this process, by the same steps as the service."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import typer
+from pydantic import TypeAdapter, ValidationError
+from threadpoolctl import threadpool_limits
+
+from app.commands.source import Shared
+from app.commands.terminal import describe
+from app.tables import ReadOptions, RepeatedSubjectError, Selection, read_dataset, select
+from core import jobs
+from core.base import InputError
+from core.table import Table
+
+Export = tuple[Path | None, Callable[[Any], bytes]]
+"""Where to save the result, if anywhere, and in what form."""
+
+_STEPS = 1000
+
+
+def analyse(file: Path, request: Mapping[str, Any], shared: Shared, *exports: Export) -> None:
+    """Run the job that `request` describes on a file; print the result, and save it as asked."""
+    _check_destinations(file, [shared.report, *(path for path, _ in exports)])
+    try:
+        spec: jobs.Spec = TypeAdapter(jobs.Spec).validate_python({**request, "seed": shared.seed})
+        selection = Selection.model_validate(shared.selection())
+        given = {name: getattr(shared, name) for name in ReadOptions.model_fields}
+        dataset = read_dataset(file, ReadOptions.model_validate(without_unset(given)))
+        for notice in dataset.notes.notices:
+            typer.echo(f"Note: {_with_flags(notice)}", err=True)
+        result = _run(*select(dataset, spec, selection))
+    except ValidationError as error:
+        raise InputError(_explain(error)) from None
+    except RepeatedSubjectError as error:
+        raise InputError(
+            f"{error.finding} Add --subject {error.column!r} to keep one row a person, or "
+            "--independent-rows if the rows are independent."
+        ) from None
+    except InputError as error:
+        raise InputError(_with_flags(str(error))) from None
+
+    typer.echo(result.model_dump_json(indent=2) if shared.as_json else describe(result))
+    for path, render in (*exports, (shared.report, lambda found: _report(found, selection))):
+        if path is not None:
+            try:
+                path.write_bytes(render(result))
+            except OSError as error:
+                raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+            typer.echo(f"Wrote {path}", err=True)
+
+
+def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave out the options that were not given, so that the service's defaults apply."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _check_destinations(file: Path, paths: list[Path | None]) -> None:
+    taken = {file.resolve()}
+    for path in filter(None, paths):
+        if path.resolve() in taken or (path.exists() and path.samefile(file)):
+            raise InputError(f"Writing {path} would overwrite this command's own input or output.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+        taken.add(path.resolve())
+
+
+def _run(spec: jobs.Spec, table: Table) -> jobs.Result:
+    tasks = jobs.plan(spec, table)
+    parts: list[str] = []
+    # One thread, as in a worker: more would change the last digits of sums.
+    with (
+        threadpool_limits(1),
+        typer.progressbar(length=_STEPS, label="Analysing", file=sys.stderr) as bar,
+    ):
+
+        def progress(share: float) -> None:
+            bar.update(max(0, round(_STEPS * (len(parts) + share) / tasks) - bar.pos))
+
+        for task in range(tasks):
+            parts.append(jobs.run_task(spec, table, task, progress))
+            progress(0)
+        return jobs.combine(spec, table, parts)
+
+
+def _report(result: jobs.Result, selection: Selection) -> bytes:
+    from app.web.report import render_report  # Its plotting library is slow to import.
+
+    request = selection.model_dump(mode="json", exclude_unset=True)
+    return render_report(result, finished_at=datetime.now(UTC), request=request).encode()
+
+
+def _flag(field: str) -> str:
+    flag = f"--{field.replace('_', '-')}"
+    return f"{flag} or --month-first" if field == "day_first" else flag
+
+
+def _with_flags(message: str) -> str:
+    """A message that names the service's fields, with this command's options in their place."""
+    known = {field.name for field in fields(Shared)} | {"adjust_for", "columns", "target"}
+    return re.sub(r"`(\w+)`", lambda m: _flag(m[1]) if m[1] in known else m[0], message)
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    skipped = ("pair", "screen", "graph", "effect", "options")
+    field, *within = [str(part) for part in first["loc"] if part not in skipped]
+    if field in ("a", "b", "treatment", "outcome"):
+        return f"{field.upper()}: {first['msg']}."
+    return f"{_flag(field)}{f' ({within[-1]!r})' if within else ''}: {first['msg']}."

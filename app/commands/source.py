@@ -1,0 +1,139 @@
+"""The options that every analysis command shares: the file, how to read it, and which rows."""
+
+import csv
+import functools
+import inspect
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from core.base import InputError
+
+_CONDITION = re.compile(r"(?P<name>.+?)\s*(?P<sign>>=|<=|==?|>|<)\s*(?P<value>.+)")
+_rows = functools.partial(typer.Option, rich_help_panel="Rows")
+_reading = functools.partial(typer.Option, rich_help_panel="Reading the file")
+File = Annotated[
+    Path,
+    typer.Argument(
+        exists=True,
+        dir_okay=False,
+        help="CSV, TSV, xlsx, Parquet, SAS, SPSS, Stata, OMOP measurements or FHIR Observations.",
+    ),
+]
+Columns = Annotated[
+    list[str] | None, typer.Argument(help="By default, all numbers and categories.")
+]
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The shared options, as typed."""
+
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False
+    report: Annotated[Path | None, typer.Option(help="Write an HTML report to this file.")] = None
+    seed: Annotated[int, typer.Option(help="The same seed gives the same result.")] = 0
+
+    subject: Annotated[
+        str | None, _rows(help="Keep one row for each person in it.", metavar="COLUMN")
+    ] = None
+    independent_rows: Annotated[
+        bool, _rows("--independent-rows", help="State that no person has several rows.")
+    ] = False
+    where: Annotated[
+        list[str] | None,
+        _rows(help="Such as 'Age>=20' or 'Sex=female'. Repeatable.", metavar="CONDITION"),
+    ] = None
+    missing_values: Annotated[
+        list[str] | None,
+        _rows(help="Such as 'Insulin=0,-999'. Repeatable.", metavar="COLUMN=CODES"),
+    ] = None
+    window_days: Annotated[
+        int | None, _rows(help="OMOP and FHIR: how far apart readings may lie; 30 by default.")
+    ] = None
+
+    delimiter: Annotated[str | None, _reading(help="One of , ; | tab space")] = None
+    decimal: Annotated[str | None, _reading(help="The decimal mark: a point or a comma.")] = None
+    header_row: Annotated[int | None, _reading(help="The row of column names; 0 for none.")] = None
+    pad_rows: Annotated[
+        bool, _reading("--pad-rows", help="Short rows lack only their last cells.")
+    ] = False
+    sheet: Annotated[str | None, _reading(help="A worksheet's name.")] = None
+    day_first: Annotated[
+        bool | None, _reading("--day-first/--month-first", help="How OMOP dates are written.")
+    ] = None
+    identifiers: Annotated[
+        list[str] | None, _reading(help="Keep it as an identifier. Repeatable.", metavar="COLUMN")
+    ] = None
+    numbers: Annotated[
+        list[str] | None, _reading(help="Keep it as numbers. Repeatable.", metavar="COLUMN")
+    ] = None
+
+    def selection(self) -> dict[str, Any]:
+        """The fields of a `Selection`; one that was not given is absent."""
+        if self.subject is not None and self.independent_rows:
+            raise InputError("Give --subject or --independent-rows, not both.")
+        fields = {
+            "subject": self.subject,
+            "where": _conditions(self.where or ()),
+            "missing_values": _codes(self.missing_values or ()),
+            "window_days": self.window_days,
+        }
+        stated = {name: value for name, value in fields.items() if value not in (None, {})}
+        return stated | ({"subject": None} if self.independent_rows else {})
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of `Shared` as an option, and pass them on as the argument `shared`."""
+    fields = inspect.signature(Shared).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "shared"]
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        shared = Shared(**{name: arguments.pop(name) for name in fields})
+        command(**arguments, shared=shared)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *fields.values())]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def split_list(text: str) -> list[str]:
+    """The items between commas. One that holds a comma goes in double quotes."""
+    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True))]
+
+
+def _conditions(texts: Sequence[str]) -> dict[str, dict[str, Any]]:
+    where: dict[str, dict[str, Any]] = {}
+    for text in texts:
+        if (found := _CONDITION.fullmatch(text.strip())) is None:
+            raise InputError(
+                "--where takes a condition in quotes, such as 'Age>=20' or 'Sex=female,other'."
+            )
+        condition, sign = where.setdefault(found["name"], {}), found["sign"]
+        if sign.startswith("="):
+            condition.setdefault("in", []).extend(split_list(found["value"]))
+            continue
+        try:
+            bound = float(found["value"])
+        except ValueError:
+            raise InputError(f"In --where, {sign} must be followed by a number.") from None
+        key, tighter, inwards = ("min", max, math.inf) if ">" in sign else ("max", min, -math.inf)
+        bound = bound if "=" in sign else math.nextafter(bound, inwards)
+        condition[key] = tighter(bound, condition.get(key, bound))
+    return where
+
+
+def _codes(texts: Sequence[str]) -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for text in texts:
+        name, _, listed = text.rpartition("=")
+        if not (name.strip() and listed.strip()):
+            raise InputError("--missing-values takes a column and its codes: 'Insulin=0,-999'.")
+        codes.setdefault(name.strip(), []).extend(split_list(listed))
+    return codes
