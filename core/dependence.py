@@ -19,8 +19,10 @@ _RESOLUTIONS = {1: 0.4, 2: 0.3, 4: 0.2, 8: 0.1}  # Cosines a column: share of th
 _TOLERATED_EXCESS_VARIANCE = 0.01
 
 
-def measure_dependence(x: Floats, y: Floats, *, seed: int = 0) -> Dependence:
-    """Test two complete columns for dependence."""
+def measure_dependence(
+    x: Floats, y: Floats, *, seed: int = 0, shuffles: int = 20_000
+) -> Dependence:
+    """Test two complete columns. `shuffles` bounds the permutations that sparse columns need."""
     (x_bin, x_basis), (y_bin, y_basis) = _rank_basis(x), _rank_basis(y)
     shape = (len(x_basis), len(y_basis))
     table = np.bincount(x_bin * shape[1] + y_bin, minlength=shape[0] * shape[1]).reshape(shape)
@@ -32,7 +34,7 @@ def measure_dependence(x: Floats, y: Floats, *, seed: int = 0) -> Dependence:
     excess = _unevenness(x_basis, x_bin) * _unevenness(y_basis, y_bin) / (2 * len(x))
     if excess > _TOLERATED_EXCESS_VARIANCE:
         # With rare values in both columns, one coincidence swamps the chi-squared tail.
-        p_value = _permutation_p_value(table, x_basis, y_basis, p_value, seed)
+        p_value = _permutation_p_value(table, x_basis, y_basis, p_value, seed, shuffles)
     return Dependence(statistic=_strength(correlations), p_value=min(p_value, 1.0), rows=len(x))
 
 
@@ -63,14 +65,14 @@ def _bounded_p_value(correlations: Floats, rows: int) -> Floats:
 
 
 def _permutation_p_value(
-    table: Ints, x_basis: Floats, y_basis: Floats, observed: float, seed: int
+    table: Ints, x_basis: Floats, y_basis: Floats, observed: float, seed: int, most: int
 ) -> float:
     rows = int(table.sum())
     shuffles = stats.random_table(
         table.sum(axis=1), table.sum(axis=0), seed=np.random.default_rng(seed)
     )
-    batch, drawn, as_extreme = 1000, 0, 0
-    while as_extreme < 20 and drawn < 20 * batch:
+    batch, drawn, as_extreme = 250, 0, 0
+    while as_extreme < 20 and drawn < most:
         null = _bounded_p_value(x_basis.T @ shuffles.rvs(batch) @ y_basis / rows, rows)
         as_extreme += int((null <= observed * (1 + 1e-9)).sum())
         drawn += batch

@@ -1,50 +1,148 @@
 """The analysis of one pair, from a table to the verdict that Tertium stands behind."""
 
-from core.base import Ints, Progress, no_progress
-from core.canonical import canonical_pair
-from core.dependence import SIGNIFICANCE, measure_dependence
-from core.options import PairSpec
-from core.paper.methods import PAPER_METHODS, run_methods
-from core.plot import plot_pair
-from core.results import Evidence, Names, PairResult
-from core.sample import MAX_ROWS, complete_rows, count_rows, describe_run
-from core.table import Table
+from dataclasses import replace
+from typing import Literal
 
-METHOD_ROWS = 10_000
+import numpy as np
+
+from core.base import Floats, InputError, Ints, Progress, no_progress
+from core.canonical import canonical_pair
+from core.dependence import SIGNIFICANCE
+from core.detector.network import shipped_classifier
+from core.options import PairSpec
+from core.paper.methods import thresholds_sha256
+from core.plot import plot_pair
+from core.results import DataWarning, Names, PairResult
+from core.sample import MAX_ROWS, MIN_ROWS, complete_rows, count_rows, describe_run
+from core.spikes import Spike, find_spikes
+from core.summary import summarise_pair
+from core.table import Table
+from core.verdict import METHOD_ROWS, Judgement, judge
+
+_SIDES: tuple[Literal["a", "b"], ...] = ("a", "b")
 
 
 def check_pair(spec: PairSpec, table: Table) -> tuple[Ints, dict[str, int]]:
     """The complete rows and the count of others; raises `InputError` if there is no analysis."""
+    if spec.a == spec.b:
+        raise InputError(f"Both a and b name the column {spec.a!r}. Choose two columns.")
+    for column in map(table.column, (spec.a, spec.b)):
+        if column.type not in ("number", "category") or len(column.levels) > 2:
+            what = "several unordered categories" if column.levels else f"{column.type}s"
+            raise InputError(
+                f"Column {column.name!r} holds {what}, and a pair needs numbers or two "
+                "categories. Choose another column, or recode this one as numbers."
+            )
     return complete_rows(table, (spec.a, spec.b))
 
 
 def analyse_pair(
-    spec: PairSpec, table: Table, *, progress: Progress = no_progress, brief: bool = False
+    spec: PairSpec,
+    table: Table,
+    *,
+    progress: Progress = no_progress,
+    brief: bool = False,
+    significance: float = SIGNIFICANCE,
 ) -> PairResult:
-    """Say how two columns are related. `brief` leaves out evidence that changes no verdict."""
+    """Say how two columns are related.
+
+    `brief` leaves out evidence that changes no verdict. The pair is `independent` unless the
+    dependence test's p-value is below `significance`.
+    """
     rows, dropped = check_pair(spec, table)
-    a, b = table.column(spec.a).values[rows], table.column(spec.b).values[rows]
+    columns = table.column(spec.a), table.column(spec.b)
+    values = np.array([column.values[rows] for column in columns])
     subject = None if table.subject is None else table.subject[rows]
-    pair = canonical_pair(a, b, subject, limit=MAX_ROWS, seed=spec.seed)
-    dependence = measure_dependence(pair.x, pair.y, seed=spec.seed)
-    found = {}
-    if dependence.p_value < SIGNIFICANCE:
-        methods = PAPER_METHODS if spec.method == "auto" else (spec.method,)
-        x, y = pair.x[:METHOD_ROWS], pair.y[:METHOD_ROWS]
-        run = run_methods(x, y, methods, options=spec.options, seed=spec.seed, progress=progress)
-        found = {k: e.mirrored() if pair.swapped else e for k, e in run._asdict().items() if e}
+    pair = canonical_pair(values[0], values[1], subject, limit=MAX_ROWS, seed=spec.seed)
+    found = judge(pair, spec, significance=significance, brief=brief, progress=progress)
+    used = len(pair.rows) if found.verdict == "independent" else min(len(pair.rows), METHOD_ROWS)
+    values = values[:, pair.rows]
+
+    spikes = [find_spikes(column) for column in values]
+    derived = _derived_warnings(spec, table)
+    if derived:
+        found = _withhold(found, "derived_column")
+    elif any(spikes) and _rests_on_spikes(found, values, spikes, spec, significance):
+        found = _withhold(found, "depends_on_spike")
+
+    names = Names(a=spec.a, b=spec.b)
+    sampled_out = {"sampled_out": len(pair.rows) - used} if used < len(pair.rows) else {}
     return PairResult(
-        names=Names(a=spec.a, b=spec.b),
-        verdict="undetermined" if dependence.p_value < SIGNIFICANCE else "independent",
-        reason="low_probability" if dependence.p_value < SIGNIFICANCE else None,
-        warnings=(),
-        summary="",
-        probabilities=None,
-        dependence=dependence,
-        evidence=Evidence(**found),
-        plot=plot_pair(a, b),
-        rows=count_rows(len(pair.x), dropped, pair.dropped),
+        names=names,
+        verdict=found.verdict,
+        reason=found.reason,
+        warnings=(*derived, *_spike_warnings(spec, spikes)),
+        summary=summarise_pair(
+            names,
+            verdict=found.verdict,
+            reason=found.reason,
+            detail=found.detail,
+            probabilities=found.probabilities,
+            method=spec.method,
+            rows=used,
+            dependent=found.dependence.p_value < significance,
+        ),
+        probabilities=found.probabilities,
+        dependence=found.dependence,
+        evidence=found.evidence,
+        plot=plot_pair(
+            values[0], values[1], found.curve, levels=(columns[0].levels, columns[1].levels)
+        ),
+        rows=count_rows(used, dropped, pair.dropped, sampled_out),
         provenance=describe_run(
-            table, (spec.a, spec.b), seed=spec.seed, options=spec.options.model_dump(mode="json")
+            table,
+            (spec.a, spec.b),
+            seed=spec.seed,
+            options={"method": spec.method, **spec.options.model_dump(mode="json")},
+            model_sha256=(
+                shipped_classifier().sha256 if spec.method == "auto" else thresholds_sha256()
+            ),
         ),
     )
+
+
+def _withhold(found: Judgement, reason: Literal["derived_column", "depends_on_spike"]) -> Judgement:
+    return replace(found, verdict="undetermined", reason=reason, detail=None, probabilities=None)
+
+
+def _rests_on_spikes(
+    found: Judgement, values: Floats, spikes: list[list[Spike]], spec: PairSpec, significance: float
+) -> bool:
+    """Whether the verdict would be another without the rows in the spikes."""
+    heaped = [
+        np.isin(column, [spike.value for spike in own])
+        for column, own in zip(values, spikes, strict=True)
+    ]
+    a, b = values[:, ~np.any(heaped, axis=0)]
+    if len(a) < MIN_ROWS or np.ptp(a) == 0 or np.ptp(b) == 0:
+        return found.verdict not in ("independent", "undetermined")
+    rest = canonical_pair(a, b, limit=MAX_ROWS, seed=spec.seed)
+    return judge(rest, spec, significance=significance, brief=True).verdict != found.verdict
+
+
+def _spike_warnings(spec: PairSpec, spikes: list[list[Spike]]) -> list[DataWarning]:
+    return [
+        DataWarning(
+            code="spike_at_minimum" if spike.end == "minimum" else "spike_at_maximum",
+            column=side,
+            count=spike.rows,
+            message=(
+                f"{spike.rows:,} rows have exactly the {spike.end} of {getattr(spec, side)}. That "
+                "may be a code for a missing value, a detection limit or a cap."
+            ),
+        )
+        for side, own in zip(_SIDES, spikes, strict=True)
+        for spike in own
+    ]
+
+
+def _derived_warnings(spec: PairSpec, table: Table) -> list[DataWarning]:
+    return [
+        DataWarning(
+            code="derived_column",
+            column=side,
+            message=f"{name} appears to be computed from {', '.join(table.derived[name])}.",
+        )
+        for side, name, other in zip(_SIDES, (spec.a, spec.b), (spec.b, spec.a), strict=True)
+        if other in table.derived.get(name, ())
+    ]

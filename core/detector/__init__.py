@@ -1,0 +1,1 @@
+"""The default detector: a classifier over evidence about a pair, trained on simulations."""

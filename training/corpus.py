@@ -1,0 +1,83 @@
+"""Simulated pairs, measured as the product measures a user's pair."""
+
+import hashlib
+import inspect
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from core.base import Floats, Ints
+from core.canonical import canonical_pair
+from core.dependence import SIGNIFICANCE, measure_dependence
+from core.detector import features, latent_curve, residuals, smoothing, views
+from core.detector.features import BLOCK_ROWS, describe_pair
+from core.sample import MIN_ROWS
+from training.simulator import families, mechanisms, parts, recording
+from training.simulator.families import FAMILIES, Family
+from training.simulator.parts import log_uniform, pick
+
+CHUNK = 1000
+
+
+class Corpus(NamedTuple):
+    """Features with the cause, if there is one, in row 0."""
+
+    features: NDArray[np.float32]
+    confounded: NDArray[np.bool_]
+    family: Ints
+
+
+def measure(first: Floats, second: Floats, seed: int) -> Floats | None:
+    """A pair's features, first column first; None if the product would not classify it."""
+    if not all(np.isfinite(column).all() and np.ptp(column) > 0 for column in (first, second)):
+        return None
+    pair = canonical_pair(first, second, limit=BLOCK_ROWS, seed=seed)
+    if measure_dependence(pair.x, pair.y, shuffles=250).p_value >= SIGNIFICANCE:
+        return None
+    rows = describe_pair(pair.x, pair.y, np.random.default_rng(seed)).rows
+    return rows[::-1] if pair.swapped else rows
+
+
+def _draw_dependent(rng: np.random.Generator, family: Family, confounded: bool) -> Floats:
+    size = log_uniform(rng, MIN_ROWS, 400) if rng.random() < 0.2 else log_uniform(rng, 180, 2800)
+    while True:
+        pair = family(rng, min(int(size), BLOCK_ROWS), confounded)
+        if (rows := measure(*pair, seed=int(rng.integers(2**32)))) is not None:
+            return rows
+
+
+def _make_chunk(path: Path, seed: int, number: int) -> None:
+    rng = np.random.default_rng([seed, number])
+    chosen = [pick(rng, FAMILIES) for _ in range(CHUNK)]
+    # Directed pairs serve both directions, so equal numbers of each kind teach the most.
+    confounded = np.arange(CHUNK) % 2 == 0
+    with threadpool_limits(1):
+        rows = [_draw_dependent(rng, *case) for case in zip(chosen, confounded, strict=True)]
+    partial = path.with_suffix(".partial.npz")
+    np.savez(
+        partial,
+        features=np.array(rows, np.float32),
+        confounded=confounded,
+        family=[list(FAMILIES).index(family) for family in chosen],
+    )
+    partial.rename(path)
+
+
+def build_corpus(pairs: int, *, seed: int, cache: Path, processes: int) -> Corpus:
+    """Simulate and measure pairs, reusing what the same code has already put in `cache`."""
+    modules = (features, latent_curve, residuals, smoothing, views)
+    modules += (families, mechanisms, parts, recording)
+    source = "".join(inspect.getsource(module) for module in modules)
+    folder = cache / hashlib.sha256(source.encode()).hexdigest()[:12]
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{seed}-{number}.npz" for number in range(pairs // CHUNK)]
+    with ProcessPoolExecutor(processes) as pool:
+        missing = [(path, seed, number) for number, path in enumerate(paths) if not path.exists()]
+        for made in [pool.submit(_make_chunk, *chunk) for chunk in missing]:
+            made.result()
+    chunks = [np.load(path) for path in paths]
+    return Corpus(*(np.concatenate([chunk[field] for chunk in chunks]) for field in Corpus._fields))

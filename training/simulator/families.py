@@ -1,0 +1,155 @@
+"""The families of pairs that the detector is trained on. Their mix is its prior."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from core.base import Floats
+from core.detector.views import standardised
+from training.simulator.mechanisms import TIDY, UNTIDY, respond, respond_steeply
+from training.simulator.parts import (
+    draw_curve,
+    draw_noise,
+    draw_root,
+    gaussian_process,
+    log_uniform,
+    monotone_warp,
+    pick,
+    sign,
+)
+from training.simulator.recording import record
+
+Pair = tuple[Floats, Floats]
+Family = Callable[[Generator, int, bool], Pair]
+"""Given a generator, a size and whether the pair is confounded; a cause comes first."""
+
+
+def tidy(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Smooth responses with additive, uneven or multiplicative noise."""
+    hidden = draw_root(rng, rows)
+    first = respond(
+        rng, hidden, pick(rng, TIDY), log_uniform(rng, 0.15, 1.1), monotone=rng.random() < 0.6
+    )
+    if not confounded and rng.random() < 0.45:
+        first = hidden
+    level = log_uniform(rng, 0.15 if confounded else 0.1, 1.2)
+    second = respond(rng, hidden if confounded else first, pick(rng, TIDY), level)
+    return record(rng, first, roughly=False), record(rng, second, roughly=False)
+
+
+def untidy(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Weak signals, several causes, subgroups and rough recording.
+
+    A directed pair here may also share a cause, or have its cause measured with a little error.
+    """
+    hidden = draw_root(rng, rows)
+    first = respond(rng, hidden, pick(rng, UNTIDY), log_uniform(rng, 0.2, 1.6), monotone=True)
+    level = log_uniform(rng, 0.2, 1.6 if confounded else 3)
+    if confounded:
+        second = respond(rng, hidden, pick(rng, UNTIDY), level, monotone=rng.random() < 0.5)
+        if rng.random() < 0.25:
+            further = rng.uniform(0.2, 0.8) * draw_root(rng, rows)
+            first = standardised(first + further)
+            second = standardised(second + further.std() * draw_curve(rng, standardised(further)))
+    else:
+        exogenous = rng.random() < 0.6
+        first = hidden if exogenous else first
+        second = respond(rng, first, pick(rng, UNTIDY), level, monotone=rng.random() < 0.5)
+        if not exogenous and rng.random() < 0.45:
+            second = standardised(second + rng.uniform(0.15, 0.6) * draw_curve(rng, hidden))
+        elif rng.random() < 0.12:
+            first = first + rng.normal(0, rng.uniform(0.02, 0.12), rows)
+    return record(rng, first, roughly=True), record(rng, second, roughly=True)
+
+
+def entangled(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Gaussian-process functions of a cause and its noise together, read with slight error."""
+
+    def source() -> Floats:
+        return monotone_warp(rng, rng.normal(size=rows), rng.uniform(0.1, 1.3))
+
+    def effect_of(cause: Floats, least_noise: float) -> Floats:
+        reach = log_uniform(rng, 0.7, 5)
+        inputs = np.array([cause, source() * log_uniform(rng, least_noise, 1.2)]) / reach
+        return standardised(gaussian_process(rng, inputs))
+
+    hidden = source()
+    if confounded:
+        pair = effect_of(hidden, 0.2), effect_of(hidden, 0.2)
+    else:
+        cause = hidden if rng.random() < 0.6 else effect_of(hidden, 0.01)
+        pair = cause, effect_of(cause, 0.04)
+    error = log_uniform(rng, 0.01, 0.15)
+    first, second = (v + rng.normal(0, error * rng.uniform(0.3, 1.3), rows) for v in pair)
+    return first, second
+
+
+def linear(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Linear systems with non-Gaussian inputs and up to three shared causes."""
+    alike = int(rng.integers(2**32)) if rng.random() < 0.5 else None
+
+    def source() -> Floats:
+        if alike is None:
+            return draw_noise(rng, rows, gaussian=3)
+        return rng.choice(shape, rows, replace=False)
+
+    shape = draw_noise(np.random.default_rng(alike or 0), 8 * rows, gaussian=0)
+    first, second = source(), source()
+    if confounded:
+        for _ in range(rng.integers(1, 4)):
+            shared = source()
+            first = first + sign(rng) * log_uniform(rng, 0.45, 2.2) * shared
+            second = second + sign(rng) * log_uniform(rng, 0.45, 2.2) * shared
+    else:
+        for _ in range(pick(rng, {0: 3, 1: 1, 2: 1})):
+            first = first + rng.normal() * source()
+        for _ in range(pick(rng, {0: 3, 1: 1, 2: 1})):
+            second = second + rng.normal() * source()
+        second = standardised(second) + sign(rng) * log_uniform(rng, 0.3, 3) * standardised(first)
+    return first, second
+
+
+def linear_gaussian(rng: Generator, rows: int, _confounded: bool) -> Pair:
+    """The same distribution under every structure, which teaches the detector to doubt."""
+    first = rng.normal(size=rows)
+    second = standardised(first * log_uniform(rng, 0.1, 5) + rng.normal(size=rows))
+    roughly = rng.random() < 0.4
+    return record(rng, first, roughly=roughly), record(rng, second, roughly=roughly)
+
+
+def repeated(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Two readings of one quantity, or a quantity and its own later value."""
+    hidden, level = draw_root(rng, rows), log_uniform(rng, 0.15, 1)
+    errors = draw_noise(rng, 2 * rows).reshape(2, rows) * level
+    growth = rng.uniform(0, 0.4) if rng.random() < 0.5 else 0
+    first = hidden + errors[0] * np.exp(growth * np.clip(hidden, -3, 3))
+    source = hidden if confounded else standardised(first)
+    second = source + errors[1] * np.exp(growth * np.clip(source, -3, 3)) * rng.uniform(0.8, 1.3)
+    step = log_uniform(rng, 0.01, 0.3)
+    return np.round(first / step), np.round(second / step)
+
+
+def steep(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Responses that span orders of magnitude."""
+    hidden = rng.normal(size=rows) if rng.random() < 0.7 else draw_root(rng, rows)
+    return _steep_or_same(rng, hidden, confounded), respond_steeply(rng, hidden)
+
+
+def _steep_or_same(rng: Generator, hidden: Floats, confounded: bool) -> Floats:
+    if not confounded:
+        return hidden
+    if rng.random() < 0.2:
+        return respond(rng, hidden, "additive", log_uniform(rng, 0.2, 1), monotone=True)
+    return respond_steeply(rng, hidden)
+
+
+FAMILIES: dict[Family, float] = {
+    tidy: 37,
+    untidy: 33,
+    entangled: 10,
+    linear: 10,
+    linear_gaussian: 2.5,
+    repeated: 2.5,
+    steep: 5,
+}
