@@ -32,7 +32,8 @@ class Example:
     def inline_request(self) -> dict[str, Any]:
         """The pair as a body for `POST /v1/jobs`."""
         columns = self.make()
-        return {"a": columns[self.a].tolist(), "b": columns[self.b].tolist()}
+        names = {"a": self.a, "b": self.b}
+        return {"names": names} | {key: columns[name].tolist() for key, name in names.items()}
 
 
 def _dose_response() -> Columns:

@@ -15,6 +15,7 @@ from app.web.charts.regions import draw_delta, draw_ratio
 from app.web.charts.scatter import draw_scatter
 from app.web.matrix import matrix_cells
 from app.web.policy import REPORT_POLICY, REPORT_STYLE
+from core.dependence import SIGNIFICANCE
 from core.jobs import Result
 from core.whole_table.exports import graph_dot, screen_csv
 
@@ -62,6 +63,7 @@ _templates.globals.update(
     policy=REPORT_POLICY,
     style=REPORT_STYLE,
     wording=wording,
+    significance=SIGNIFICANCE,
     stable=STABLE,
     draw_delta=draw_delta,
     draw_effect=draw_effect,

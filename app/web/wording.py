@@ -1,79 +1,54 @@
 """Plain words for the codes in a result. The analysis writes the summaries."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from core.base import Reason
 
+_TRY_DEFAULT = "Try the default method, which draws on more kinds of evidence."
 
-class Obstacle(NamedTuple):
-    """Why a pair is undetermined, and what might settle it."""
-
-    title: str
-    way_out: str
-
-
-_OUTSIDE_KNOWLEDGE = "Knowing which came first, or an experiment, could settle it."
-
-OBSTACLES: dict[Reason, Obstacle] = {
-    "low_probability": Obstacle(
-        "No structure is probable enough",
-        "More people, or more exact measurements, may tip the balance. " + _OUTSIDE_KNOWLEDGE,
+WAYS_OUT: dict[Reason, str] = {
+    "low_probability": (
+        "More people, or more exact measurements, may tip the balance. If you measured a likely "
+        "common cause, adjust for it."
     ),
-    "outside_validated_range": Obstacle(
-        "The pair is unlike those on which the method was tested",
-        "Look in the scatter for mixed groups or for codes that stand for a missing value, and "
-        "leave those rows out. " + _OUTSIDE_KNOWLEDGE,
+    "outside_validated_range": (
+        "Look in the scatter for mixed groups, or for codes that stand for a missing value. If "
+        "there are any, leave those rows out."
     ),
-    "evidence_conflicts": Obstacle(
-        "The kinds of evidence disagree",
-        "A direct effect and a common cause may both be at work. Try adjusting for a common cause "
-        "that you measured.",
+    "evidence_conflicts": (
+        "A direct effect and a common cause may both be at work. If you measured a likely common "
+        "cause, adjust for it."
     ),
-    "linear_gaussian": Obstacle(
-        "A straight line with normal noise looks the same from either side",
-        "More rows of the same kind will not help. A causal graph with further columns may. "
-        + _OUTSIDE_KNOWLEDGE,
+    "linear_gaussian": (
+        "More rows of the same kind will not help. A causal graph with further columns may."
     ),
-    "exact_line": Obstacle(
-        "One column is an exact copy of the other, up to scale",
-        "Check whether they are one measurement in two units.",
-    ),
-    "too_few_distinct_values": Obstacle(
-        "A column has too few different values to show a direction",
+    "exact_line": "Check whether one column is a copy of the other, and choose another.",
+    "too_few_distinct_values": (
         "Use the measurement as it was before it was grouped or rounded. If you know which column "
-        "is the treatment, estimate its effect.",
+        "is the treatment, estimate its effect."
     ),
-    "failure_region": Obstacle(
-        "Δ lies where the method gives no reading",
-        "The default method draws on more kinds of evidence.",
+    "failure_region": _TRY_DEFAULT,
+    "no_model_fit": _TRY_DEFAULT,
+    "no_direction": _TRY_DEFAULT,
+    "depends_on_spike": (
+        "Find out what the heaped value means. If it is a missing-value code, declare it. If it "
+        "is a detection limit, keep only the rows beyond it."
     ),
-    "no_model_fit": Obstacle(
-        "The method's model does not fit these data",
-        "The default method draws on more kinds of evidence.",
+    "derived_column": "Choose columns that were measured separately.",
+    "covariates_inconclusive": "More people, or fewer covariates, would make the test sharper.",
+    "dependence_survives_adjustment": (
+        "Add any other common cause that you measured. If you know which column is the treatment, "
+        "estimate its effect."
     ),
-    "no_direction": Obstacle(
-        "The method favours neither direction",
-        "The default method draws on more kinds of evidence.",
-    ),
-    "depends_on_spike": Obstacle(
-        "The answer depends on a pile of identical values",
-        "If that value stands for a missing measurement, declare it as a missing-value code and "
-        "run the analysis again.",
-    ),
-    "derived_column": Obstacle(
-        "One column is computed from the other",
-        "The link is at least partly arithmetic. Choose columns that were measured separately.",
-    ),
-    "covariates_inconclusive": Obstacle(
-        "It is not clear whether the covariates account for the link",
-        "More people, or fewer covariates, would make the test sharper.",
-    ),
-    "dependence_survives_adjustment": Obstacle(
-        "A link remains with the covariates held fixed",
-        "What remains may be a direct effect, or a common cause that is not in the list. "
-        + _OUTSIDE_KNOWLEDGE,
-    ),
+}
+"""What might settle an undetermined pair. Its summary says why it is undetermined."""
+
+NO_READING: dict[Reason, str] = {
+    "too_few_distinct_values": "A column has too few different values.",
+    "failure_region": "Δ lies in a region where the rule gives none.",
+    "no_model_fit": "Its model does not fit these data.",
+    "no_direction": "It favours neither direction.",
 }
 
 DROPPED = {
@@ -84,6 +59,7 @@ DROPPED = {
     "missing_subject": "had no identifier",
     "repeated_subject": "were further rows of the same people",
     "sampled_out": "were left out at random, to keep to the limit",
+    "outside_window": "had measurements too far apart in time",
     "where": "did not meet the conditions",
 }
 

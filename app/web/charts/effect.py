@@ -25,6 +25,6 @@ def draw_effect(result: EffectResult) -> str:
         axes.margins(x=0.12)
         axes.locator_params(axis="x", nbins=6)
         scale = _SCALES.get(result.contrast.scale, "Slope of")
-        axes.set_xlabel(label(f"{scale} {result.outcome}", width=44))
+        axes.set_xlabel(label(f"{scale} {result.outcome}", width=36))
 
-    return as_svg(draw, inches=(4.9, 2.1))
+    return as_svg(draw, inches=(4.5, 2))

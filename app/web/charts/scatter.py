@@ -15,7 +15,7 @@ from app.web.charts.canvas import ACCENT, HIGHLIGHT, MUTED, as_svg, label
 from core.base import Floats, Ints, Mask
 from core.plot import Axis, Plot
 
-_AXIS_POINTS = 250
+_AXIS_POINTS = 230
 _LARGEST_DOT = 18
 _SIZE_STEPS = 16
 
@@ -37,7 +37,7 @@ class _Bins:
     @property
     def centres(self) -> Floats:
         edges = self.scaled(self.axis.edges)
-        return edges[:-1] + np.diff(edges) / 2
+        return np.asarray((edges[:-1] + edges[1:]) / 2)
 
     def holds_outliers(self, index: Ints) -> Mask:
         last = len(self.axis.edges) - 2
@@ -71,7 +71,7 @@ def draw_scatter(plot: Plot, a_name: str, b_name: str) -> str:
             handles=key, loc="outside upper right", ncols=4, columnspacing=0.9, handletextpad=0.3
         )
 
-    return as_svg(draw, inches=(4.9, 4.1))
+    return as_svg(draw, inches=(4.5, 3.8))
 
 
 def _mark_axis(drawn: DrawnAxis, bins: _Bins, name: str) -> None:
@@ -94,7 +94,7 @@ def _mark_axis(drawn: DrawnAxis, bins: _Bins, name: str) -> None:
         upright = isinstance(drawn, YAxis) or len(levels) <= 4
         names = [label(level, width=14, lines=1 + (len(levels) <= 4)) for level in levels]
         drawn.set_ticks(bins.centres, names, rotation=0 if upright else 90)
-    drawn.set_label_text(label(name, width=44) + (f" ({', '.join(notes)})" if notes else ""))
+    drawn.set_label_text(label(name, width=40) + (f" ({', '.join(notes)})" if notes else ""))
 
 
 def _draw_counts(axes: Axes, counts: Ints, a: _Bins, b: _Bins) -> list[Line2D]:

@@ -1,11 +1,11 @@
 // Calls to the public API. Paths are relative, so the service may live under a prefix.
 import { askForKey, currentKey } from "./key.js";
 
-export class Problem extends Error {
+class Problem extends Error {
   /** `status` is 0 if the server was not reached. */
-  constructor(status, message) {
+  constructor(status, message, { code, column } = {}) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, code, column });
   }
 }
 
@@ -29,7 +29,8 @@ export async function call(path, { json, ...options } = {}) {
   }
   // A proxy in between may answer with something other than JSON.
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(response.status, problem.detail ?? `The server answered ${response.status}.`);
+  const { status } = response;
+  throw new Problem(status, problem.detail ?? `The server answered ${status}.`, problem);
 }
 
 export const callJson = async (path, options) => (await call(path, options)).json();

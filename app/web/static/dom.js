@@ -40,12 +40,16 @@ export function latestOnly() {
   };
 }
 
+/** The API's messages put the names of fields between backticks. */
+export const withCode = (message) =>
+  message.split(/`(\w+)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
+
 /** Run an action, and show in `place` what went wrong, if anything. */
 export async function attempt(place, action) {
   place.replaceChildren();
   try {
     await action();
   } catch (error) {
-    if (error.name !== "AbortError") place.replaceChildren(error.message);
+    if (error.name !== "AbortError") place.replaceChildren(...withCode(error.message));
   }
 }

@@ -22,7 +22,7 @@ export function startJobs(onChange) {
     attempt(problem, () => call(`v1/jobs/${shownId}/cancel`, { method: "POST" }));
   byId("erase-job").onclick = () =>
     attempt(problem, async () => {
-      if (!confirm("Erase this job, with its samples and its result? This cannot be undone.")) return;
+      if (!confirm("Erase this job, with its samples and its result, for good?")) return;
       await call(`v1/jobs/${shownId}`, { method: "DELETE" });
       closeJob();
       announce();
@@ -56,7 +56,7 @@ function showAddressed() {
   byId("job").hidden = !id;
   if (!id) return;
   byId("job-title").textContent = "Result";
-  byId("back").hidden = !history.state?.fromScreen;
+  byId("back").hidden = byId("alone").hidden = !history.state?.fromScreen;
   byId("running").hidden = byId("job-footer").hidden = true;
   say("Looking for the job…");
   goTo(byId("job-heading"));
@@ -92,7 +92,9 @@ async function follow(id, signal) {
 
   say("Drawing the result…");
   const article = await showReport(job, signal);
-  if (job.kind === "screen") openPairsFrom(article, job, (pair) => openJob(pair.id, { fromScreen: true }));
+  if (job.kind === "screen") {
+    openPairsFrom(article, job, (pair) => openJob(pair.id, { fromScreen: true }));
+  }
   say(outcomeOf(job), { visibly: false });
   if (document.activeElement.closest("#job-heading, #running")) goTo(byId("job-heading"));
 }

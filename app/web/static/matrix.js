@@ -22,8 +22,8 @@ export function openPairsFrom(article, screen, onPair) {
   table.onclick = async (event) => {
     const cell = event.target.closest("a");
     const pair = cell && screen.result.pairs[cell.hash.replace("#pair-", "")];
-    // A pair that was not analysed has only its entry in the list, to which the cell links.
-    if (!pair?.verdict) return;
+    // Otherwise the cell's link leads to the pair's entry in the list.
+    if (!pair || !canRepeat(screen, pair)) return;
     event.preventDefault();
     try {
       onPair(await submit(screen, pair));
@@ -44,6 +44,12 @@ function neighbour(table, from, [down, right]) {
     if (!cell) return null;
     if (cell.querySelector("a")) return cell.querySelector("a");
   }
+}
+
+/** A `subject` that was sent as a list is not sent back, and the pair would lose it. */
+function canRepeat({ request }, { verdict, rows }) {
+  if (!verdict) return false;
+  return request.subject || !(rows.dropped.repeated_subject || rows.dropped.missing_subject);
 }
 
 function submit({ request }, { a, b }) {

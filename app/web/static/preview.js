@@ -6,19 +6,19 @@ const figure = byId("preview");
 const nextSignal = latestOnly();
 let shown = {};
 
-export async function showPreview(dataset, pair) {
-  // Until the user says who is who, the scatter shows every row.
-  const json = { ...pair, subject: pair.subject ?? null };
-  const asked = JSON.stringify(json);
+export async function showPreview(dataset, a, b, selection) {
+  // The scatter shows all of a person's rows, so it does not depend on `subject`.
+  const rows = JSON.stringify({ ...selection, subject: undefined });
+  const asked = String(new URLSearchParams({ a, b, selection: rows, format: "svg" }));
   if (dataset === shown.dataset && asked === shown.asked) return;
   if (dataset !== shown.dataset) say("Drawing the scatter…");
   shown = { dataset, asked };
   const signal = nextSignal();
   figure.ariaBusy = "true";
   try {
-    const response = await call(`v1/datasets/${dataset}/plot?format=svg`, { json, signal });
+    const response = await call(`v1/datasets/${dataset}/plot?${asked}`, { signal });
     const src = `data:image/svg+xml,${encodeURIComponent(await response.text())}`;
-    figure.replaceChildren(element("img", { src, alt: `Scatter of ${pair.b} against ${pair.a}` }));
+    figure.replaceChildren(element("img", { src, alt: `Scatter of ${b} against ${a}` }));
   } catch (error) {
     if (signal.aborted) return;
     say(error.message);

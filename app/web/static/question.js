@@ -1,8 +1,8 @@
 // Step 2: the form becomes a request for a job.
 import { callJson } from "./api.js";
-import { byId, checkboxes, optionsOf, ticked } from "./dom.js";
+import { byId, checkboxes, optionsOf, ticked, withCode } from "./dom.js";
 import { showPreview } from "./preview.js";
-import { numberIn, readSelection, resetSelection, subjectChoices } from "./selection.js";
+import { askWhoIsWho, numberIn, readSelection, resetSelection } from "./selection.js";
 
 const form = byId("question");
 const fields = form.elements;
@@ -22,7 +22,8 @@ export function startQuestions(onJob) {
     if (!submitting) submit(onJob);
   };
   // The browser cannot point at a wrong field that is folded away.
-  form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+  const unfold = ({ target }) => target.closest("details")?.setAttribute("open", "");
+  form.addEventListener("invalid", unfold, { capture: true });
   for (const [id, checked] of [["all-columns", true], ["no-columns", false]]) {
     byId(id).onclick = () => {
       for (const box of boxesIn("chosen-columns")) box.checked = checked;
@@ -37,15 +38,17 @@ export function askAbout(uploaded, example) {
   if (!dataset) return;
   const usable = dataset.columns.filter(({ type }) => type === "number" || type === "category");
   const names = usable.map(({ name }) => name);
-  const measured = usable.filter(({ type, distinct }) => type === "number" && distinct > 10);
-  const twoValued = usable.filter(({ distinct }) => distinct === 2);
-  const [a, b] = (measured.length > 1 ? measured : usable).map(({ name }) => name);
+  // A category with more than two levels has no order, so it can only be a covariate.
+  const ordered = usable.filter(({ levels }) => levels.length <= 2);
+  const measured = ordered.filter(({ distinct }) => distinct > 10);
+  const twoValued = ordered.filter(({ distinct }) => distinct === 2);
+  const [a, b] = (measured.length > 1 ? measured : ordered).map(({ name }) => name);
   const first = { a, b, treatment: twoValued.at(-1)?.name ?? a, outcome: b };
   if (example) Object.assign(first, { a: example.a, b: example.b, outcome: example.b });
 
   form.reset();
   for (const [field, name] of Object.entries(first)) {
-    fields[field].replaceChildren(...optionsOf(names));
+    fields[field].replaceChildren(...optionsOf(ordered.map((column) => column.name)));
     fields[field].value = name ?? "";
   }
   fields.target.replaceChildren(
@@ -78,7 +81,7 @@ function refresh() {
   for (const tag of form.querySelectorAll("[data-counts]")) {
     tag.textContent = form.querySelectorAll(tag.dataset.counts).length || "";
   }
-  if (!byId("preview").hidden) showPreview(dataset.id, { a, b, ...readSelection() });
+  if (!byId("preview").hidden) showPreview(dataset.id, a, b, readSelection());
 }
 
 function readQuestion() {
@@ -110,10 +113,10 @@ async function submit(onJob) {
     const json = { dataset: dataset.id, ...readQuestion(), ...readSelection(), seed };
     onJob(await callJson("v1/jobs", { json }), dataset);
   } catch (error) {
-    const choices = subjectChoices(error);
-    problem.replaceChildren(error.message, ...choices);
+    const repeats = error.code === "repeated_subject";
+    problem.replaceChildren(...(repeats ? askWhoIsWho(error) : withCode(error.message)));
     problem.scrollIntoView({ block: "nearest" });
-    choices[0]?.focus();
+    problem.querySelector("button")?.focus();
   } finally {
     submitting = false;
   }

@@ -10,11 +10,7 @@ export function resetSelection(dataset, usable) {
   const identifiers = dataset.columns.filter((column) => column.type === "identifier");
   subjects = [
     { text: "Not stated" },
-    ...identifiers.map(({ name, repeats }) => ({
-      text: `Keep one row for each ${name}`,
-      value: name,
-      repeats,
-    })),
+    ...identifiers.map(({ name }) => ({ text: `Keep one row for each ${name}`, value: name })),
     { text: "Every row is a different person", value: null },
   ];
   form.elements.subject.replaceChildren(...subjects.map(({ text }) => new Option(text)));
@@ -34,19 +30,18 @@ export function readSelection() {
   };
 }
 
-/** Buttons that answer a refusal over repeated people, and ask again. Others get none. */
-export function subjectChoices(problem) {
-  const unstated = form.elements.subject.selectedIndex === 0;
-  if (problem.status !== 422 || !unstated || !problem.message.includes("`subject`")) return [];
-  return subjects
-    .filter(({ repeats, value }) => repeats || value === null)
-    .map((subject) =>
-      button(subject.text, () => {
-        form.elements.subject.selectedIndex = subjects.indexOf(subject);
-        changed();
-        form.requestSubmit();
-      }),
-    );
+/** A refusal over repeated people as a question, with buttons that answer it and try again. */
+export function askWhoIsWho({ column }) {
+  const question =
+    `The same ${column} is on several rows. If these are repeat visits of one person, counting ` +
+    "each would make unrelated columns look linked. How should they be treated?";
+  const answers = subjects.filter(({ value }) => value === column || value === null);
+  const choose = (subject) => {
+    form.elements.subject.selectedIndex = subjects.indexOf(subject);
+    changed();
+    form.requestSubmit();
+  };
+  return [question, ...answers.map((subject) => button(subject.text, () => choose(subject)))];
 }
 
 export const numberIn = (input) => (input.value === "" ? undefined : input.valueAsNumber);

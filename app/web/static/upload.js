@@ -38,6 +38,8 @@ function acceptDrops() {
     event.preventDefault();
     document.body.classList.add("dragging");
   };
+  // A chart that is dragged by accident would be dropped as a file.
+  document.ondragstart = ({ target }) => !(target instanceof HTMLImageElement);
   document.ondragleave = () => document.body.classList.remove("dragging");
   document.ondrop = (event) => {
     if (!carriesFiles(event)) return;
@@ -79,16 +81,19 @@ function upload() {
       const summary = await callJson("v1/datasets", { body, signal });
       show({ ...summary, upload: { name: file.name, fields } }, example);
     } catch (error) {
-      const settled = [...readOptions.elements].some(
-        ({ name }) => name && error.message.includes(`\`${name}\``),
-      );
-      if (settled) byId("reading").open = true;
+      if (!signal.aborted) pointAtOption(error.message);
       throw error;
     } finally {
       if (!signal.aborted) status.textContent = "";
-      byId("reading").hidden = Boolean(example);
     }
   });
+}
+
+/** Lead to the option that a refusal names, if it names one. */
+function pointAtOption(message) {
+  const named = [...readOptions.elements].find(({ name }) => message.includes(`\`${name}\``));
+  Object.assign(byId("reading"), { hidden: false, open: Boolean(named) });
+  named?.focus();
 }
 
 /** The options that were set, as [name, value]. Each line of a list is a field of its own. */
@@ -108,7 +113,7 @@ function show(uploaded, example) {
   dataset = uploaded;
   byId("sources").hidden = Boolean(dataset);
   byId("dataset").hidden = !dataset;
-  Object.assign(byId("reading"), { hidden: true, open: false });
+  Object.assign(byId("reading"), { hidden: !dataset || Boolean(example), open: false });
   if (dataset) showColumns(dataset, example);
   announce(dataset, example);
 }

@@ -13,7 +13,7 @@ from app.web import figures
 from app.web.charts.scatter import draw_scatter
 from app.web.matrix import matrix_cells
 from app.web.report import render_report
-from app.web.wording import OBSTACLES
+from app.web.wording import WAYS_OUT
 from core.base import Reason
 from core.paper.evidence import CanEvidence, DeltaEvidence
 from core.plot import plot_pair
@@ -95,9 +95,18 @@ def test_the_verdict_leads(verdict, headline):
 
 
 def test_every_reason_for_undetermined_has_a_way_out():
-    assert set(OBSTACLES) == set(get_args(Reason))
+    assert set(WAYS_OUT) == set(get_args(Reason))
     result = results.pair(verdict="undetermined", reason="depends_on_spike", evidence={})
-    assert "missing-value code" in section(render_report(result), 'class="verdict"')
+    verdict = section(render_report(result), 'class="verdict"')
+    assert "missing-value code" in verdict
+    assert "Linked" not in verdict
+
+
+def test_covariates_that_leave_nothing_to_test_show_no_remainder():
+    result = results.adjusted()
+    untested = result.adjustment.model_copy(update={"p_value": None, "remaining": None})
+    assert "link remains" in render_report(result)
+    assert "link remains" not in render_report(result.model_copy(update={"adjustment": untested}))
 
 
 def test_a_reading_that_differs_or_is_out_of_range_is_flagged():

@@ -1,0 +1,22 @@
+import io
+
+import pandas as pd
+import pytest
+
+from app.web.examples import EXAMPLES
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_is_the_same_as_a_file_and_as_a_request(server, name):
+    (listed,) = [entry for entry in server.http.get("/examples").json() if entry["name"] == name]
+    table = pd.read_csv(io.StringIO(server.http.get(f"/examples/{name}.csv").text))
+    request = server.http.get(f"/examples/{name}.json").json()
+    assert request["a"] == table[listed["a"]].tolist()
+    assert request["b"] == table[listed["b"]].tolist()
+    assert listed["about"].startswith("Real" if name == "breast-cancer" else "Simulated")
+
+
+def test_an_unknown_example_lists_the_known_ones(server):
+    response = server.http.get("/examples/nothing.json")
+    assert response.status_code == 404
+    assert "breast-cancer" in response.json()["detail"]
