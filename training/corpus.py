@@ -20,7 +20,7 @@ from training.simulator import families, mechanisms, parts, recording
 from training.simulator.families import FAMILIES, Family
 from training.simulator.parts import log_uniform, pick
 
-CHUNK = 1000
+CHUNK = 500
 
 
 class Corpus(NamedTuple):
@@ -42,42 +42,26 @@ def measure(first: Floats, second: Floats, seed: int) -> Floats | None:
     return rows[::-1] if pair.swapped else rows
 
 
-def _draw_dependent(rng: np.random.Generator, family: Family, confounded: bool) -> Floats:
+def draw_rows(rng: np.random.Generator) -> int:
+    """A sample size: mostly hundreds to thousands, sometimes near the least that is accepted."""
     size = log_uniform(rng, MIN_ROWS, 400) if rng.random() < 0.2 else log_uniform(rng, 180, 2800)
+    return min(int(size), BLOCK_ROWS)
+
+
+def _draw_dependent(rng: np.random.Generator, family: Family, confounded: bool) -> Floats:
+    size = draw_rows(rng)
     while True:
-        pair = family(rng, min(int(size), BLOCK_ROWS), confounded)
+        pair = family(rng, size, confounded)
         if (rows := measure(*pair, seed=int(rng.integers(2**32)))) is not None:
             return rows
 
 
-def _make_chunk(path: Path, seed: int, number: int) -> None:
-    rng = np.random.default_rng([seed, number])
-    chosen = [pick(rng, FAMILIES) for _ in range(CHUNK)]
+def make_chunk(path: Path, family: Family, seed: int, number: int) -> None:
+    rng = np.random.default_rng([seed, number, *family.__name__.encode()])
     # Directed pairs serve both directions, so equal numbers of each kind teach the most.
     confounded = np.arange(CHUNK) % 2 == 0
     with threadpool_limits(1):
-        rows = [_draw_dependent(rng, *case) for case in zip(chosen, confounded, strict=True)]
+        rows = [_draw_dependent(rng, family, own) for own in confounded.tolist()]
     partial = path.with_suffix(".partial.npz")
-    np.savez(
-        partial,
-        features=np.array(rows, np.float32),
-        confounded=confounded,
-        family=[list(FAMILIES).index(family) for family in chosen],
-    )
+    np.savez(partial, features=np.array(rows, np.float32), confounded=confounded)
     partial.rename(path)
-
-
-def build_corpus(pairs: int, *, seed: int, cache: Path, processes: int) -> Corpus:
-    """Simulate and measure pairs, reusing what the same code has already put in `cache`."""
-    modules = (features, latent_curve, residuals, smoothing, views)
-    modules += (families, mechanisms, parts, recording)
-    source = "".join(inspect.getsource(module) for module in modules)
-    folder = cache / hashlib.sha256(source.encode()).hexdigest()[:12]
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{seed}-{number}.npz" for number in range(pairs // CHUNK)]
-    with ProcessPoolExecutor(processes) as pool:
-        missing = [(path, seed, number) for number, path in enumerate(paths) if not path.exists()]
-        for made in [pool.submit(_make_chunk, *chunk) for chunk in missing]:
-            made.result()
-    chunks = [np.load(path) for path in paths]
-    return Corpus(*(np.concatenate([chunk[field] for chunk in chunks]) for field in Corpus._fields))

@@ -84,6 +84,7 @@ def _contrasts(own: Findings, other: Findings, rows: int) -> Floats:
         [
             np.arcsinh([5 * best]),
             _significance(own.likelihoods - other.likelihoods, rows),
+            _significance(own.errors - other.errors, rows),
             _significance(own.likelihoods - best, rows),
             _significance(best - other.likelihoods.max(), rows),
         ]

@@ -20,7 +20,7 @@ _BINS = 32
 _MEAN_SPLINES, _SCALE_SPLINES = 11, 5
 # EM moves noise between the columns slowly, so it starts from several amounts on x.
 _STARTS = (0.0, 0.25, 0.6)
-_STEPS = {"even": 9, "uneven": 5, "any_shape": 6}
+_STEPS = {"even": 7, "uneven": 3, "any_shape": 4}
 _SHAPE_CELLS, _SHAPE_REACH = 96, 6.0
 _SHAPE_GRID = np.linspace(-_SHAPE_REACH, _SHAPE_REACH, _SHAPE_CELLS)
 
@@ -123,7 +123,7 @@ class _Fits:
     def step(self, noise_model: str) -> None:
         """One step of EM."""
         expected = self._expected()
-        mass, first, second = np.moveaxis((expected @ self._powers).astype(np.float64), -1, 0)
+        mass, first, second = (expected @ self._powers).astype(np.float64).transpose(3, 0, 1, 2)
         mass = mass + 1e-7
         self._mass = (mass[0] / mass[0].sum(axis=-1, keepdims=True)).astype(np.float32)
 

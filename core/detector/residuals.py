@@ -15,6 +15,7 @@ from core.base import Floats
 from core.detector.smoothing import Smoother
 from core.detector.views import Variable, View, entropy, ranks, standardised
 
+_NORMAL_ENTROPY = 0.5 * np.log(2 * np.pi * np.e)
 _ORDERS = 8
 _COSINES = np.sqrt(2) * np.cos(
     np.pi * np.outer((np.arange(2048) + 0.5) / 2048, np.arange(1, _ORDERS + 1))
@@ -29,13 +30,15 @@ class Findings(NamedTuple):
     measures: Floats
     likelihoods: Floats
     """Mean log-likelihoods, which mean something only beside those of the other direction."""
+    errors: Floats
+    """Log prediction errors, likewise: squared, absolute, and on the unit range (RECI)."""
 
 
 def regression_evidence(cause: Variable, effect: Variable) -> Findings:
     """How well each kind of model explains `effect` from `cause`."""
     x, y = cause.tied, effect.spread
     smoother, probe = Smoother(x), _Probe(x)
-    measures, likelihoods = [], []
+    measures, likelihoods, errors = [], [], []
 
     for source, target in ((x.plain, y.plain), (x.normal, y.normal)):
         residual = target - source * (source @ target / len(target))
@@ -60,15 +63,18 @@ def regression_evidence(cause: Variable, effect: Variable) -> Findings:
             _shape(noise),
             probe.drivers(refitted, log_scale, noise),
         ]
+        error = np.log(residual.std() + 1e-9)
+        absolute = np.log(scale.mean() / np.abs(target - np.median(target)).mean())
+        errors += [error, absolute, error - np.log(np.ptp(target))]
         marginal = entropy(target)
         likelihoods += [
             marginal - entropy(residual),
-            marginal - np.log(residual.std() + 1e-9) - 1.419,
+            marginal - error - _NORMAL_ENTROPY,
             marginal - entropy(noise) - log_scale.mean(),
-            marginal - np.log(noise.std() + 1e-9) - log_scale.mean() - 1.419,
+            marginal - np.log(noise.std() + 1e-9) - log_scale.mean() - _NORMAL_ENTROPY,
         ]
     measures += [_profile(x, y.plain), _profile(x, y.normal)]
-    return Findings(np.concatenate(measures), np.array(likelihoods))
+    return Findings(np.concatenate(measures), np.array(likelihoods), np.array(errors))
 
 
 class _Probe:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from core.base import Floats
 from core.detector.views import standardised
-from training.simulator.mechanisms import TIDY, UNTIDY, respond, respond_steeply
+from training.simulator.mechanisms import TIDY, UNTIDY, distort, respond, respond_steeply
 from training.simulator.parts import (
     draw_curve,
     draw_noise,
@@ -63,6 +63,37 @@ def untidy(rng: Generator, rows: int, confounded: bool) -> Pair:
     return record(rng, first, roughly=True), record(rng, second, roughly=True)
 
 
+def system(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Two variables of a small random network, with its mediators and several shared causes."""
+    while True:
+        size, roots = int(rng.integers(4, 8)), int(rng.integers(1, 4))
+        parents = [
+            rng.permutation(node)[: pick(rng, {1: 4, 2: 4, 3: 2}) * (node >= roots)]
+            for node in range(size)
+        ]
+        ancestors: list[set[int]] = []
+        for own in parents:
+            ancestors.append({int(node) for node in own}.union(*(ancestors[p] for p in own)))
+        first, second = sorted(rng.choice(size, 2, replace=False).tolist())
+        directed = first in ancestors[second]
+        if directed != confounded and (directed or ancestors[first] & ancestors[second]):
+            break
+
+    values: list[Floats] = []
+    for own in parents[: second + 1]:
+        if len(own) == 0:
+            values.append(draw_root(rng, rows))
+            continue
+        kind, level = pick(rng, TIDY), log_uniform(rng, 0.2, 1.2)
+        value = respond(rng, values[own[0]], kind, level, monotone=rng.random() < 0.7)
+        for parent in own[1:]:
+            part = rng.uniform(0.3, 1.2) * draw_curve(rng, values[parent], monotone=True)
+            value = standardised(value + part * (1 + rng.normal(0, 0.2) * np.tanh(value)))
+        values.append(standardised(distort(rng, value)) if rng.random() < 0.2 else value)
+    roughly = rng.random() < 0.5
+    return record(rng, values[first], roughly=roughly), record(rng, values[second], roughly=roughly)
+
+
 def entangled(rng: Generator, rows: int, confounded: bool) -> Pair:
     """Gaussian-process functions of a cause and its noise together, read with slight error."""
 
@@ -87,14 +118,13 @@ def entangled(rng: Generator, rows: int, confounded: bool) -> Pair:
 
 def linear(rng: Generator, rows: int, confounded: bool) -> Pair:
     """Linear systems with non-Gaussian inputs and up to three shared causes."""
-    alike = int(rng.integers(2**32)) if rng.random() < 0.5 else None
+    alike = draw_noise(rng, 8 * rows, gaussian=0) if rng.random() < 0.5 else None
 
     def source() -> Floats:
         if alike is None:
             return draw_noise(rng, rows, gaussian=3)
-        return rng.choice(shape, rows, replace=False)
+        return rng.choice(alike, rows, replace=False)
 
-    shape = draw_noise(np.random.default_rng(alike or 0), 8 * rows, gaussian=0)
     first, second = source(), source()
     if confounded:
         for _ in range(rng.integers(1, 4)):
@@ -144,12 +174,14 @@ def _steep_or_same(rng: Generator, hidden: Floats, confounded: bool) -> Floats:
     return respond_steeply(rng, hidden)
 
 
-FAMILIES: dict[Family, float] = {
-    tidy: 37,
-    untidy: 33,
-    entangled: 10,
-    linear: 10,
-    linear_gaussian: 2.5,
-    repeated: 2.5,
-    steep: 5,
+FAMILIES: dict[Family, int] = {
+    tidy: 30_000,
+    untidy: 22_000,
+    system: 10_000,
+    entangled: 8_000,
+    linear: 6_000,
+    linear_gaussian: 1_500,
+    repeated: 2_000,
+    steep: 2_500,
 }
+"""How many training pairs each family supplies."""

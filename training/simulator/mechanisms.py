@@ -22,7 +22,8 @@ TIDY = {"additive": 52.0, "uneven": 30, "multiplicative": 8, "distorted": 10}
 
 UNTIDY = {
     "additive": 8.0, "uneven": 14, "multiplicative": 14, "distorted": 13, "entangled": 14,
-    "other_causes": 14, "subgroups": 9, "drifting_shape": 8, "count": 4, "binary": 2,
+    "other_causes": 12, "subgroups": 9, "drifting_shape": 8, "own_threshold": 8, "bounded": 8,
+    "count": 4, "binary": 2,
 }  # fmt: skip
 """Mechanisms of the kind that real measurements follow."""
 
@@ -66,6 +67,16 @@ def respond(
             normal = rng.normal(size=rows)
             leaning = normal * special.exprel(lean * normal)
             effect = signal + noise_level * leaning * _spread(rng, cause, signal)
+        case "own_threshold":
+            felt = standardised(cause + noise * rng.uniform(0.4, 1))
+            effect = draw_curve(rng, felt, monotone=monotone)
+            effect += noise_level * rng.uniform(0.1, 0.7) * draw_noise(rng, rows)
+        case "bounded":
+            free = sign(rng) * standardised(signal + noise) + rng.normal(0.3, 0.7)
+            sharpness = log_uniform(rng, 1.5, 30)
+            effect = (np.logaddexp(0, sharpness * free) / sharpness) ** rng.uniform(0.8, 2)
+            if rng.random() < 0.3:
+                effect = effect * (rng.random(rows) < special.expit(rng.normal(0.5) + signal))
         case "count":
             rate = np.exp(rng.uniform(0.2, 1) * np.clip(signal + noise * rng.random(), -4, 4))
             effect = rng.poisson(log_uniform(rng, 0.7, 40) * rate).astype(np.float64)
