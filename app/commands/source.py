@@ -3,7 +3,6 @@
 import csv
 import functools
 import inspect
-import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -123,8 +122,8 @@ def _conditions(texts: Sequence[str]) -> dict[str, dict[str, Any]]:
             bound = float(found["value"])
         except ValueError:
             raise InputError(f"In --where, {sign} must be followed by a number.") from None
-        key, tighter, inwards = ("min", max, math.inf) if ">" in sign else ("max", min, -math.inf)
-        bound = bound if "=" in sign else math.nextafter(bound, inwards)
+        key = {">=": "min", "<=": "max", ">": "above", "<": "below"}[sign]
+        tighter = max if ">" in sign else min
         condition[key] = tighter(bound, condition.get(key, bound))
     return where
 

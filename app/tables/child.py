@@ -32,7 +32,6 @@ def main() -> None:
 
 def _bound_resources() -> None:
     signal.alarm(MAX_SECONDS)
-    os.nice(5)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the cells.
     with contextlib.suppress(ValueError):  # The limit that was inherited is lower already.
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))

@@ -51,18 +51,20 @@ class ReadOptions(Frozen):
 
 
 class Condition(Frozen):
-    """What a column must hold for a row to be kept. Bounds are inclusive."""
+    """What a column must hold for a row to be kept. `min` and `max` are inclusive."""
 
     model_config = ConfigDict(serialize_by_alias=True)
 
     min: StrictFloat | None = None
     max: StrictFloat | None = None
+    above: StrictFloat | None = None
+    below: StrictFloat | None = None
     among: Values | None = Field(default=None, alias="in")
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
-        if self.min is None and self.max is None and self.among is None:
-            raise ValueError("give `min`, `max` or `in`")
+        if all(value is None for _, value in self):
+            raise ValueError("give `min`, `max`, `above`, `below` or `in`")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("`min` is above `max`")
         return self

@@ -17,6 +17,8 @@ from core.table import Column, Table
 if TYPE_CHECKING:
     from core.jobs import Spec
 
+_BOUNDS = {"min": np.greater_equal, "max": np.less_equal, "above": np.greater, "below": np.less}
+
 
 class RepeatedSubjectError(InputError):
     """An identifier repeats, and the request does not say whether it marks people."""
@@ -140,12 +142,12 @@ def _meets(values: Floats, condition: Condition, column: ColumnSummary) -> Mask:
                 "is not among that column's values. Check its spelling."
             )
         meets &= np.isin(values, wanted)
-    for bound, within in ((condition.min, np.greater_equal), (condition.max, np.less_equal)):
-        if bound is not None:
+    for field, within in _BOUNDS.items():
+        if (bound := getattr(condition, field)) is not None:
             if column.type != "number":
                 raise InputError(
-                    f"In `where`, `min` and `max` need a column of numbers, which "
-                    f"{column.name!r} is not. A category takes `in`."
+                    f"In `where`, a bound needs a column of numbers, which {column.name!r} is "
+                    "not. For a category, list the values to keep."
                 )
             meets &= within(values, bound)
     return meets

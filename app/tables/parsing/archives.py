@@ -19,6 +19,8 @@ _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 
 def unpacked(file: BinaryIO) -> BinaryIO:
     """The one file inside a gzip, bzip2, xz or zip file; any other file as it is."""
+    if not file.seekable():
+        file = _expanded(file)
     start = peek(file)
     if start.startswith(b"\x1f\x8b"):
         return _expanded(gzip.open(file))

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TextIO
 
+import clevercsv
+
 from app.tables.options import ReadOptions
 from app.tables.parsing.grid import read_grid
 from app.tables.parsing.raw import RawTable
 from core.base import InputError
 
 _SPELLED = {"tab": "\t", "space": " "}
-_LINES_SAMPLED = 60
+_LINES_SAMPLED = 100
+_CHARACTERS_SAMPLED = 30_000
 _LONGEST_CELL = 2**20
 
 
@@ -29,13 +32,13 @@ def read_delimited(text: TextIO, options: ReadOptions) -> RawTable:
 def _find_delimiter(lines: list[str]) -> str:
     if not (sample := "".join(filter(str.strip, lines))):
         raise InputError("The file is empty.")
-    try:
-        return csv.Sniffer().sniff(sample, delimiters=",;\t|").delimiter
-    except csv.Error:
+    dialect = clevercsv.Detector().detect(sample[:_CHARACTERS_SAMPLED], delimiters=list(",;\t|"))
+    if dialect is None or not dialect.delimiter:
         raise InputError(
-            "No delimiter divides the rows evenly. The file needs at least two columns; if it has "
-            "them, set `delimiter` to ',', ';', '|', 'tab' or 'space'."
-        ) from None
+            "No delimiter was found. The file needs at least two columns; if it has them, set "
+            "`delimiter` to ',', ';', '|', 'tab' or 'space'."
+        )
+    return str(dialect.delimiter)
 
 
 def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:

@@ -8,12 +8,12 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
 
-import charset_normalizer
+import chardet
 
 from app.tables.dataset import Dataset
+from app.tables.limits import MAX_EXPANDED_BYTES
 from app.tables.options import ReadOptions
 from app.tables.parsing.archives import ZIP, is_workbook, peek, unpacked
-from app.tables.parsing.delimited import read_delimited
 from app.tables.parsing.long import read_long
 from app.tables.parsing.omop import is_omop, read_omop
 from app.tables.parsing.raw import RawTable
@@ -31,8 +31,8 @@ _STATISTICAL: dict["Kind", bytes] = {
     "sav": rb"\$FL[23]",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
 }
-# Left to choose among all code pages, the detector misreads most Windows-1252 files.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Among all code pages, a few accented letters are too little to choose by.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def parse(file: BinaryIO, options: ReadOptions) -> Dataset:
@@ -66,18 +66,26 @@ def _read(file: BinaryIO, options: ReadOptions) -> RawTable | Dataset:
     text = _decoded(file)
     opening = text.read(4096)
     text.seek(0)
-    if "\0" in opening or re.match(r"\s*(%PDF|<\?xml|<!doctype|<html)", opening, re.IGNORECASE):
+    if re.match(r"\s*(%PDF|<\?xml|<!doctype|<html)", opening, re.IGNORECASE):
         raise InputError(f"The file is not a table in a format that can be read. {_SUPPORTED}")
     if re.match(r'\s*(\[\s*)?\{\s*"', opening):
         from app.tables.parsing.fhir import read_fhir
 
         return read_long(read_fhir(text.read()))
+
+    from app.tables.parsing.delimited import read_delimited
+
     return read_delimited(text, options)
 
 
 def _decoded(file: BinaryIO) -> io.TextIOWrapper:
-    match = charset_normalizer.from_bytes(file.read(), cp_isolation=_ENCODINGS).best()
-    if match is None:
+    encoding = chardet.detect(
+        file.read(),
+        max_bytes=MAX_EXPANDED_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+    )["encoding"]
+    if encoding is None:
         raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {_SUPPORTED}")
     file.seek(0)
-    return io.TextIOWrapper(file, "utf_8_sig" if match.encoding == "utf_8" else match.encoding)
+    return io.TextIOWrapper(file, encoding)

@@ -26,6 +26,7 @@ _TOTAL = re.compile(
     r"|min(imum)?|max(imum)?|count|n)( ?\(.*\))?:?",
     re.IGNORECASE,
 )
+_UNIT = re.compile(r"[(\[].*[)\]]|-+|%|[mcdkµμn]?(g|m|l|mol)(/.+)?|mm ?hg|years?|yrs|bpm", re.I)
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,7 @@ def read_grid(grid: Iterable[list[str]], options: ReadOptions) -> tuple[list[Raw
     body = deque(row for row in sample if row[0] > number)
     while number and len(shape.numeric) > 1 and len(body) > 1 and shape.is_caption(body[0][1]):
         notices.append(f"Row {body.popleft()[0]} has words instead of numbers, and was left out.")
-    header = header + [""] * (max(shape.used, default=0) + 1 - len(header)) * (number == 0)
-    labels = Counter(cell.strip() for _, cells in body for cell in set(cells))
-    data = _without_footer(chain(body, rows), shape, labels, notices)
+    data = _without_footer(chain(body, rows), shape, _labels(body), notices)
     arrays = _transpose(_aligned(data, header, shape, options.pad_rows, notices), len(header))
     if not len(arrays[0]):
         raise InputError("The table has a header but no rows.")
@@ -113,15 +112,17 @@ def _header(sample: Sequence[Row], shape: _Shape, stated: int | None) -> Row:
         if not _numbers(row[1]) & shape.numeric or not above or merit(row)[0] > merit(above[0])[0]:
             above.append(row)
     best = max(above if shape.numeric else above[: len(above) // 3 + 1], key=merit, default=None)
-    if best is None or 2 * merit(best)[0] < len(shape.used):
+    words = (_filled(best[1]) - _numbers(best[1])) & shape.numeric if best else set()
+    if best is None or 2 * merit(best)[0] < len(shape.used) or 2 * len(words) < len(shape.numeric):
         raise InputError(
             "No row of column names was found above the numbers. Set `header_row` to that row's "
-            "number, or to 0 if there is none, and the columns will be column_1, column_2 and so on."
+            "number, or to 0 if there is none: the columns are then column_1, column_2 and so on."
         )
     return best
 
 
-_UNIT = re.compile(r"[(\[].*[)\]]|-+|%|[mcdkµμn]?(g|m|l|mol)(/.+)?|mm ?hg|years?|yrs|bpm", re.I)
+def _labels(rows: Iterable[Row]) -> Counter[str]:
+    return Counter(cell.strip() for _, cells in rows for cell in set(cells))
 
 
 def _without_footer(
@@ -131,6 +132,7 @@ def _without_footer(
     for row in rows:
         last.append(row)
         yield last.popleft()
+    labels = labels | _labels(last)
     footer = 0
     while len(last) > 1 and _is_footer(last[-1][1], shape, labels):
         last.pop()
@@ -145,7 +147,7 @@ def _is_footer(cells: list[str], shape: _Shape, labels: Counter[str]) -> bool:
     if labels[texts[0]] > 1:  # "Total" may be a kind of operation.
         return False
     if _TOTAL.fullmatch(texts[0]):
-        return len(texts[0]) > 1 or cells.index(next(filter(str.strip, cells))) in shape.numeric
+        return True
     is_prose = " " in texts[0] or texts[0].endswith(":")
     alone = len(texts) == 1 or len(cells) < shape.width or texts[0].endswith(":")
     return is_prose and alone and not looks_numeric(texts[0]) and not shape.is_data(cells)
@@ -179,8 +181,8 @@ def _aligned(
                 )
             if len(cells) < width and not (usual or pad):
                 raise InputError(
-                    f"Row {number} has {counted(len(cells), 'cell')} and the header has {width}, so "
-                    "it is unclear which are missing. If it is always the last ones, set `pad_rows`."
+                    f"Row {number} has {counted(len(cells), 'cell')} and the header has {width}, "
+                    "so it is unclear which are missing. If always the last ones, set `pad_rows`."
                 )
             cells = cells[:width] + [""] * (width - len(cells))
         yield cells

@@ -20,9 +20,10 @@ PLAIN = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
 
 _NO_NUMBER = r"none|missing|--+"
 _EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("+"), ord("9") + 1)}
 _DRESSED = re.compile(
     r"(?P<sign>[-+−–(]?)\s?(?P<currency>[$€£]?)\s?(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?)"
-    r"(?P<exponent>[eE][-+]?\d+)?(?P<closing>\)?)"
+    r"(?P<exponent>[eE][-+]?\d+)?(?P<closing>[-)]?)"
     r"(?P<unit>\s?[%‰$€£]|\s[^\W\d]|\s?(?:°|[^\W\d])[\w/%\[\]]{1,12})?"
 )
 _GROUPED = re.compile(
@@ -79,7 +80,7 @@ def read_numbers(cells: Cells) -> Numbers:
     )
 
     candidates = others[gaps[others] == TEXT]
-    candidates = candidates[matches(texts.take(candidates), r"[^\pL]{0,5}\d.{0,40}")]
+    candidates = candidates[matches(texts.take(candidates), r"[^\pL]{0,5}\pN.{0,40}")]
     undressed = {
         place: number
         for place, text in zip(candidates.tolist(), texts.take(candidates).to_pylist(), strict=True)
@@ -129,6 +130,7 @@ class _Undressed:
 
 def _undress(text: str) -> _Undressed | None:
     """Take a number out of its grouping, unit, brackets and a spreadsheet's text guard."""
+    text = text.translate(_FULL_WIDTH)
     found = _DRESSED.fullmatch(text.removeprefix("'").removeprefix('="').removesuffix('"'))
     if found is None or (found["sign"] == "(") != (found["closing"] == ")"):
         return None
@@ -138,7 +140,7 @@ def _undress(text: str) -> _Undressed | None:
             return None
         group_mark = grouped["mark"]
         digits = digits.replace(group_mark, "")
-    sign = "" if found["sign"] in ("", "+") else "-"
+    sign = "" if found["sign"] in ("", "+") and not found["closing"] else "-"
     plain = f"{sign}{digits}{found['exponent'] or ''}"
     unit = found["currency"] or (found["unit"] or "").strip()
     return _Undressed(plain, unit, group_mark) if plain.isascii() else None

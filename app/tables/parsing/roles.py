@@ -4,14 +4,15 @@ import re
 from typing import Literal
 
 import numpy as np
+import pyarrow.compute as pc
 
 from app.tables.parsing.raw import Cells, matches
 from core.base import Floats, Mask
 
-Role = Literal["person", "record", "group", "personal", "date"]
+Role = Literal["person", "record", "group", "personal", "remark", "date"]
 """`person`, `record` and `group` identify a person, anything else, and a site or the like."""
 
-_PERSON = r"patient|pat|pt|subject|subj|usubj|participant|person|respondent|member|individual"
+_PERSON = r"patient|subject|subj|usubj|participant|person|respondent|individual"
 _KEY = r"id|ids|identifier|key|no|nr|num|number|code"
 _GROUP = (
     r"site|center|centre|hospital|clinic|ward|concept|type|group|arm|treatment|trt|visit|region"
@@ -23,9 +24,10 @@ _ROLES: dict[Role, str] = {
         r"|(tele)?phone|fax|zip( ?code)?|post(al)? ?code|dob|birth ?(date|day|datetime|dt)"
         r"|date of birth|brthdtc)( (no|number|\d))?"
         r"|(.* )?(doctor|physician|provider|clinician|nurse|mother|father|contact) name"
+        r"|names?|initials|nom|prénom|nombre|(vor|nach)name"
     ),
     "person": (
-        rf"(.* )?({_PERSON}) ?({_KEY}|name|nbr|source value)|id ({_PERSON})|{_PERSON}"
+        rf"(.* )?({_PERSON}|pat|pt|member) ?({_KEY}|name|nbr|source value)|id ({_PERSON})|{_PERSON}"
         r"|id|(p|e|s|r|u|pt)id|seqn|full name"
         r"|(.* )?(mrn|ssn|empi|nhs( no| number)?|medical record( no| number)?)( \w+)?"
     ),
@@ -35,14 +37,16 @@ _ROLES: dict[Role, str] = {
         r"|(.* )?(record|case|study|sample|specimen|encounter|admission|account|accession|chart"
         r"|hospital|row|stay|household|family|child|user) ?(id|no|nr|number)"
     ),
+    "remark": r"(.* )?(notes?|comments?|remarks?|free ?text|narrative)",
     "date": r"(.* )?(date|datetime|timestamp|dt)|date .*",
 }
 # A count such as "patient_num_visits" or "days_to_index_date" is a measurement.
 _MEASURED = r"(.* )?(n|count|days|weeks|months|years|age|has|per|since)( .*)?"
 
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*"
 _DATE = (
-    r"(?:\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{1,2}[-/. ]*\pL{3,9}[-/., ]*\d{2,4}"
-    r"|\pL{3,9}\.? \d{1,2},? \d{4}|\d{1,2}:\d\d)(?:[t:,\s].*)?"
+    rf"(?:\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{1,4}}|\d{{1,2}}[-/. ]*{_MONTH}[-/., ]*\d{{2,4}}"
+    rf"|{_MONTH}\.? \d{{1,2}},? \d{{4}}|\d\d:[0-5]\d)(?:[t:,\s].*)?"
 )
 _CODE = r"[\w:-]*\d[\w:-]*"
 _FEWEST_CODES = 20
@@ -77,7 +81,8 @@ def holds_serial_numbers(cells: Cells, values: Floats) -> bool:
     known = values[~np.isnan(values)]
     if len(known) <= _FEWEST_CODES or known.min() < 0:
         return False
-    if matches(cells.texts, r"0\d{3,}").any():
+    lengths = pc.utf8_length(cells.texts.filter(~np.isnan(values))).to_numpy()
+    if matches(cells.texts, r"0\d{3,}").any() and np.ptp(lengths) == 0:
         return True
     same_length = len(f"{known.min():.0f}") == len(f"{known.max():.0f}")
     return bool(same_length and known.min() >= 10**6 and np.mean(known % 10 != 0) > 0.5)

@@ -29,6 +29,7 @@ from core.table import GAP_REASONS, Column
 
 MAX_LEVELS = 60
 _LONGEST_LEVEL = 100
+_YES_OR_NO = r"[012yn]|yes|no|true|false"
 _NON_ANSWER = re.compile(
     r"refus|don.?t know|do not know|unknown|missing|not (appl|asked|done)", re.I
 )
@@ -36,8 +37,8 @@ _NON_ANSWER = re.compile(
 WHY_DROPPED: dict[DropReason, str] = {
     "free_text": f"It holds free text, or more than {MAX_LEVELS} different values. If it tells "
     "people apart, name it in `identifiers` when the file is read.",
-    "personal": "Its name marks it as a personal detail. If it is a measurement, name it in "
-    "`numbers` when the file is read.",
+    "personal": "Its name marks it as a personal detail. If it tells people apart, name it in "
+    "`identifiers` when the file is read; if it is a measurement, in `numbers`.",
     "date": "It holds dates or times. To analyse them, add a column of ages or days elapsed.",
     "empty": "It has no values.",
     "unsupported": "It holds lists, records or binary data.",
@@ -147,14 +148,21 @@ def _interpret(
     if as_number:
         return "mixed_units" if len(numbers.units) > 1 else numeric
 
-    whole = bool(np.all(numbers.values[is_number] % 1 == 0))
+    fractional = numbers.values % 1 > 0
+    whole = not fractional.any()
+    role = roles.role_by_name(raw.name)
+    if role == "remark" and not _mostly_numbers(cells, numbers):
+        return "free_text"
     # A yes-or-no column named "phone" or "PID" is a finding, and a fraction identifies no one.
-    role = roles.role_by_name(raw.name) if filled.sum() > 2 else None
+    if filled.sum() <= 2 and matches(cells.texts.filter(filled), _YES_OR_NO).all():
+        role = None
     if role == "personal":
         return "personal"
     if role == "group" and filled.sum() <= MAX_LEVELS:
         return _category(raw.name, cells, filled) or _identifier(raw.name, cells, filled)
-    if role in ("person", "record", "group") and (whole or numbers.doubtful):
+    for grouped in numbers.doubtful.values():  # An identifier may be written as 12,345.
+        fractional &= ~grouped
+    if role in ("person", "record", "group") and not fractional.any():
         return _identifier(raw.name, cells, filled)
 
     if not _mostly_numbers(cells, numbers) or len(numbers.units) > 1:
@@ -207,8 +215,10 @@ def _category(name: str, cells: Cells, filled: Mask) -> Column | None:
 
 
 def _level_key(text: str) -> str:
-    """Letter case is a slip of typing, except in genotypes such as Aa and AA."""
-    return text if re.fullmatch(r"(?:([a-z])\1)+", text, re.IGNORECASE) else text.casefold()
+    """Letter case, a curly apostrophe or a full stop is a slip of typing; Aa and AA are genes."""
+    if re.fullmatch(r"(?:([a-z])\1)+", text, re.IGNORECASE):
+        return text
+    return fold(text).replace("’", "'").removesuffix(".")
 
 
 def _labelled(raw: RawColumn, cells: Cells, values: Floats) -> Column | None:

@@ -1,5 +1,8 @@
 """Spreadsheets."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -19,8 +22,7 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> RawTable:
     with CalamineWorkbook.from_filelike(file) as workbook:
         sheet = _sheet(workbook, options.sheet)
         check_shape(sheet.height, sheet.width)
-        rows = sheet.iter_rows(preserve_errors=True)
-        columns, notices = read_grid((list(map(_text, row)) for row in rows), options)
+        columns, notices = read_grid(_rows(sheet), options)
         if len(workbook.sheet_names) > 1:
             notices.insert(0, f"Sheet {sheet.name!r} was read. Set `sheet` to read another.")
     return RawTable("excel", columns, notices)
@@ -28,14 +30,15 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> RawTable:
 
 def _sheet(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=True)
     if wanted is not None:
         for sheet in sheets:
             if fold(sheet.name) == fold(wanted):
-                return workbook.get_sheet_by_name(sheet.name)
+                return load(sheet.name)
         listed = quoted(sheet.name for sheet in sheets)
         raise InputError(f"There is no sheet named {wanted!r}. The sheets are {listed}.")
     visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
-    filled = [sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.height]
+    filled = [sheet for sheet in map(load, visible) if sheet.height]
     if not filled:
         raise InputError("The workbook has no visible sheet with cells in it.")
     tables = [sheet for sheet in filled if sheet.height > _TALLEST_COVER_SHEET]
@@ -43,6 +46,24 @@ def _sheet(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
         listed = quoted(sheet.name for sheet in tables)
         raise InputError(f"Several sheets hold tables: {listed}. Set `sheet` to one of them.")
     return max(filled, key=lambda sheet: sheet.height)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """A cell merged down several rows, such as a patient's over their visits, is in each."""
+    _, margin = sheet.start or (0, 0)
+    continued = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if margin <= left < margin + sheet.width:
+            for number in range(top + 1, min(bottom, sheet.total_height) + 1):
+                continued[number].append(left - margin)
+    above = [""] * sheet.width
+    for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+        cells = list(map(_text, row))
+        if any(cells):
+            for place in continued.get(number, ()):
+                cells[place] = above[place]
+            above = cells
+        yield cells
 
 
 def _text(cell: object) -> str:

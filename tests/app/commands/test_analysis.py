@@ -1,0 +1,133 @@
+"""`tertium detect`, `screen`, `graph` and `effect`."""
+
+import csv
+import io
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from app.cli import cli
+from app.tables.parsing.formats import parse
+from core.base import InputError
+from tests.support.data import chain_csv
+from tests.support.tables import as_csv, clean_rows
+
+PAIR = ("dose", "größe", "--method", "mod_igci")
+
+
+@pytest.fixture
+def tertium(tmp_path, monkeypatch):
+    """Runs a command on a table, which is parsed in this process to save time."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "app.commands.analysis.read_dataset",
+        lambda path, options: parse(io.BytesIO(path.read_bytes()), options),
+    )
+
+    def run(command, *arguments, content=None):
+        (tmp_path / "table.csv").write_bytes(content or as_csv(clean_rows()).encode())
+        outcome = CliRunner().invoke(
+            cli, [command, "table.csv", *arguments], catch_exceptions=False
+        )
+        assert outcome.exit_code == 0, outcome.output
+        return outcome.stdout
+
+    return run
+
+
+def test_detect_prints_the_services_result(tertium, server):
+    content = as_csv(clean_rows(), delimiter=";").encode()
+    printed = tertium(
+        *("detect", "dose", "größe", "--json", "--subject", "id", "--seed", "4"),
+        *("--where", "Dose > 1.2", "--where", "Dose<=8.9", "--where", "Sex=female,male"),
+        *("--missing-values", "Größe=0,-999", "--min-probability", "0.8", "--decimal", "."),
+        content=content,
+    )
+    request = {
+        "dataset": server.upload(content, decimal=".").json()["id"],
+        **{"a": "dose", "b": "größe", "subject": "id", "seed": 4},
+        "where": {"Dose": {"above": 1.2, "max": 8.9}, "Sex": {"in": ["female", "male"]}},
+        "missing_values": {"Größe": [0, -999]},
+        "options": {"min_probability": 0.8},
+    }
+    assert json.loads(printed) == server.run(request)["result"]
+
+
+def test_detect_is_readable_and_writes_a_report(tertium, tmp_path):
+    rows = clean_rows()
+    rows[0][2] = "[red]<b>\x1bDose"
+    printed = tertium(
+        *("detect", "[red]<b>Dose", *PAIR[1:], "--subject", "ID", "--report", "report.html"),
+        content=as_csv(rows).encode(),
+    )
+    assert printed.startswith("Verdict: ")
+    assert "[red]<b>Dose" in printed
+    assert "\x1b" not in printed
+    assert "Rows: 80 used of 90" in printed
+    assert "[red]&lt;b&gt;Dose" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_thresholds_come_from_a_file(tertium, tmp_path):
+    (tmp_path / "own.json").write_text('{"can": {"low": 0.5, "high": 2.0}}')
+    arguments = ("--independent-rows", "--json", "--method", "can", "--thresholds", "own.json")
+    result = json.loads(tertium("detect", *PAIR[:2], *arguments))
+    assert result["evidence"]["can"]["thresholds"] == {"low": 0.5, "high": 2.0}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Add --subject 'ID' .* or --independent-rows"),
+        (["--subject", "ID", "--independent-rows"], "not both"),
+        (["--where", "Dose"], "--where takes a condition"),
+        (["--where", "Dose>high"], "followed by a number"),
+        (["--where", "Dose>=5", "--where", "Dose<=2"], "--where .*above"),
+        (["--missing-values", "0"], "--missing-values takes"),
+        (["--min-probability", "2"], "--min-probability: .*less than or equal to 1"),
+        (["--delimiter", "x"], "--delimiter: "),
+        (["--header-row", "500"], "--header-row is 500"),
+        (["--thresholds", "absent.json"], "--thresholds takes"),
+        (["--report", "table.csv"], "would overwrite"),
+        (["--report", "absent/report.html"], "folder that exists"),
+    ],
+)
+def test_errors_name_the_commands_own_options(tertium, arguments, message):
+    with pytest.raises(InputError, match=message):
+        tertium("detect", *PAIR, *arguments)
+
+
+def test_screen_writes_csv(tertium, tmp_path):
+    printed = tertium("screen", "X1", "--target", "x0", "--csv", "pairs.csv", content=chain_csv())
+    assert "q-value" in printed
+    with (tmp_path / "pairs.csv").open(encoding="utf-8-sig") as file:
+        assert [(row["a"], row["b"]) for row in csv.DictReader(file)] == [("x0", "x1")]
+
+
+def test_graph_takes_knowledge_and_writes_dot(tertium, tmp_path):
+    printed = tertium(
+        *(
+            "graph",
+            "x0",
+            "x1",
+            "x2",
+            "--algorithm",
+            "pc",
+            "--test",
+            "gaussian",
+            "--subsamples",
+            "5",
+        ),
+        *("--tiers", "x0", "--tiers", "X1,x2", "--forbidden", "x2,x1", "--dot", "graph.dot"),
+        content=chain_csv(),
+    )
+    assert "x0 --> x1" in printed
+    assert "digraph" in (tmp_path / "graph.dot").read_text(encoding="utf-8")
+
+
+def test_effect_needs_its_assumption_stated(tertium):
+    with pytest.raises(InputError, match=r"--adjust-for.*--randomised"):
+        tertium("effect", "x1", "x2", content=chain_csv())
+    printed = tertium("effect", "x1", "x2", "--adjust-for", "x0", content=chain_csv())
+    assert printed.startswith("Effect: ")
+    assert "Unadjusted" in printed

@@ -1,0 +1,144 @@
+"""OMOP extracts, and through them the rule that pairs readings in time."""
+
+import itertools
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+from app.tables import Selection, select
+from core.base import InputError
+from core.whole_table.specs import ScreenSpec
+from tests.support.tables import as_csv, chosen, read, values
+
+
+def reading(person, code, day, value, **fields):
+    when = date(2020, 1, 1) + timedelta(days=day) if isinstance(day, int) else day
+    return {
+        "person_id": person,
+        "measurement_concept_id": 3000 + ord(code),
+        "measurement_date": when,
+        "value_as_number": value,
+        "measurement_source_value": code,
+        **fields,
+    }
+
+
+def extract(*readings, **options):
+    fields = list(dict.fromkeys(field for one in readings for field in one))
+    rows = [[one.get(field) for field in fields] for one in readings]
+    return read(as_csv([[field.upper() for field in fields], *rows]), **options)
+
+
+def pairs(dataset, **selection):
+    return list(zip(*map(values, chosen(dataset, "a", "b", **selection).columns), strict=True))
+
+
+def test_the_closest_readings_are_paired_and_of_those_the_latest():
+    dataset = extract(
+        *(reading(1, "a", day, day) for day in (0, 100, 200)),
+        *(reading(1, "b", day, day) for day in (2, 98, 220)),
+    )
+    assert pairs(dataset) == [(100, 98)]
+    assert (dataset.notes.layout, dataset.notes.rows) == ("long", 1)
+
+
+def test_the_window_is_the_users_to_set():
+    dataset = extract(reading(1, "a", 0, 5), reading(1, "b", 31, 6), reading(2, "a", 0, 7))
+    assert pairs(dataset) == [(7, None)]
+    assert chosen(dataset, "a", "b").excluded == {"outside_window": 1}
+    assert pairs(dataset, window_days=31) == [(5, 6), (7, None)]
+    _, whole = select(dataset, ScreenSpec(), Selection())
+    assert [values(column) for column in whole.columns] == [[None, 7], [6, None]]
+
+
+@pytest.mark.parametrize("window", [0, 3, 40])
+def test_pairing_agrees_with_trying_every_combination(window):
+    rng = np.random.default_rng(window)
+    days = {
+        (person, code): rng.choice(12, rng.integers(1, 5), replace=False).tolist()
+        for person in range(60)
+        for code in "abc"
+    }
+    readings = [reading(p, code, d, 100 * p + d) for (p, code), held in days.items() for d in held]
+    expected = []
+    for person in range(60):
+        combinations = itertools.product(*(days[person, code] for code in "abc"))
+        best = min(combinations, key=lambda c: (max(c) - min(c), -max(c), -sum(c)))
+        if max(best) - min(best) <= window:
+            expected.append((100 * person + best[0], 100 * person + best[1]))
+    rng.shuffle(readings)
+    assert (
+        sorted(pairs(extract(*readings), window_days=window, where={"c": {"min": 0}})) == expected
+    )
+
+
+def test_times_of_day_count_and_simultaneous_readings_are_averaged():
+    def at(hour, code, value):
+        return reading(1, code, 0, value, measurement_datetime=f"2020-01-01 {hour}:00:00")
+
+    dataset = extract(at(10, "a", 1), at(10, "a", 2), at(11, "b", 8), at(18, "a", 9))
+    assert pairs(dataset, window_days=0) == [(1.5, 8)]
+
+
+def test_a_missing_code_gives_way_to_a_real_reading():
+    dataset = extract(reading(1, "a", 0, 5), reading(1, "a", 9, 0), reading(1, "b", 9, 6))
+    assert pairs(dataset, missing_values={"a": [0]}) == [(5, 6)]
+
+
+def test_a_bound_is_no_value():
+    dataset = extract(
+        reading(1, "a", 0, 5, operator_concept_id=4171756),
+        reading(2, "a", 0, 5, value_source_value="<5"),
+        reading(3, "a", 0, 5, operator_concept_id=4172703),
+        reading(4, "a", 0, 5, operator_concept_id=0),
+        reading(5, "b", 0, 5),
+    )
+    assert dataset.notes.columns[1].missing_by_reason == {"missing": 1, "censored": 2}
+    assert [a for a, _ in pairs(dataset)] == [None, None, 5, 5, None]
+
+
+def test_mixed_units_are_refused_by_name_and_either_can_be_used():
+    dataset = extract(
+        reading(1, "a", 0, 90, unit_concept_id=8840, unit_source_value="mg/dL"),
+        reading(2, "a", 0, 5, unit_concept_id=8753, unit_source_value="mmol/L"),
+        reading(1, "b", 0, 70, unit_concept_id=9529, unit_source_value="kg"),
+        reading(2, "b", 0, 80, unit_concept_id=9529, unit_source_value="KG"),
+    )
+    for name in ("a", "3097"):
+        with pytest.raises(InputError, match=r"'a' was not kept.*mixed units.*'a \[mg/dL\]'"):
+            chosen(dataset, name, "b")
+    table = chosen(dataset, "a [mg/dL]", "3098")
+    assert list(map(values, table.columns)) == [[90, None], [70, 80]]
+
+
+def test_unmapped_codes_stay_apart_and_coded_answers_are_a_category():
+    dataset = extract(
+        reading(1, "a", 0, 1, measurement_concept_id=0),
+        reading(1, "b", 0, None, measurement_concept_id=0, value_as_concept_id=9191),
+    )
+    assert pairs(dataset) == [(1, "9191")]
+
+
+def test_dates_in_doubt_need_an_option():
+    readings = reading(1, "a", "01/02/2020", 5), reading(1, "b", "03/02/2020", 6)
+    with pytest.raises(InputError, match=r"'MEASUREMENT_DATE' is ambiguous.*`day_first`"):
+        extract(*readings)
+    assert pairs(extract(*readings, day_first=True)) == [(5, 6)]
+    assert pairs(extract(*readings, day_first=False)) == []
+    assert pairs(extract(*readings, reading(1, "c", "13/02/2020", 0))) == [(5, 6)]
+    assert pairs(extract(reading(1, "a", "01FEB2020", 5), reading(1, "b", "20200203", 6))) == [
+        (5, 6)
+    ]
+
+
+def test_neither_identifiers_nor_calendar_dates_are_stored():
+    dataset = extract(reading(884213, "a", 10, 5), reading(884213, "b", 13, 6))
+    assert [values(column) for column in dataset.columns] == [[0, 0], [0, 3], [1, 2], [5, 6]]
+
+
+def test_a_subject_other_than_the_person_is_refused():
+    dataset = extract(reading(1, "a", 0, 5), reading(1, "b", 0, 6))
+    assert pairs(dataset, subject="person_id") == [(5, 6)]
+    with pytest.raises(InputError, match="Leave out `subject`"):
+        pairs(dataset, subject="a")
