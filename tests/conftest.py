@@ -43,8 +43,8 @@ def start_server(tmp_path):
     numbers = itertools.count()
     with ExitStack() as running:
 
-        def start(mode="local", workers=1, **settings):
-            folder = tmp_path / f"service-{next(numbers)}"
+        def start(mode="local", workers=1, folder=None, **settings):
+            folder = folder or tmp_path / f"service-{next(numbers)}"
             return running.enter_context(_service(folder, mode, workers, **settings))
 
         yield start

@@ -6,10 +6,11 @@ Redis holds nothing that matters if it is read, lost or delivered twice.
 
 import threading
 from contextlib import suppress
+from typing import Any
 
 import structlog
 from celery import Celery
-from kombu import Connection
+from kombu.connection import Connection
 from kombu.exceptions import ChannelError
 
 from worker.errors import ServiceError, UnavailableError
@@ -94,9 +95,10 @@ class Broker:
 
     def _top_up(self, connection: Connection) -> None:
         """Keep a message in Redis for each waiting task, whatever became of earlier ones."""
+        channel: Any = connection.default_channel
         waiting = 0
         with suppress(ChannelError):  # Redis has no such thing as an empty list.
-            waiting = connection.default_channel.queue_declare(QUEUE, passive=True).message_count
+            waiting = channel.queue_declare(QUEUE, passive=True).message_count
         self.reachable = True
         with suppress(UnavailableError):
             for _ in range(tasks.count_queued(self._store, MAX_WAITING_MESSAGES) - waiting):

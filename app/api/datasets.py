@@ -1,6 +1,5 @@
 """Routes that upload, describe, plot and erase datasets."""
 
-import math
 import shutil
 from functools import partial
 from pathlib import Path
@@ -46,14 +45,14 @@ async def upload_dataset(
     await to_thread.run_sync(datasets.admit, service.store, caller)
     way_out = "Leave out columns or rows, or save the table as Parquet."
     request = bounded(request, "multipart/form-data", MAX_FILE_BYTES + FORM_BYTES, way_out)
-    with full_disk_as_unavailable():
+    with service.lanes.receiving_file(caller.client_id), full_disk_as_unavailable():
         async with request.form(max_files=1, max_fields=250, max_part_size=FORM_BYTES) as form:
             file = form.get("file")
             if not isinstance(file, UploadFile):
                 raise InputError("Send the file as the field `file`, as in curl -F file=@data.csv")
-            keep = partial(_keep, service.store, caller, file.file, _read_options(form))
-            # A small file may be compressed, so that its size says nothing of the work.
-            dataset = await service.work_on(math.inf, keep)
+            options = _read_options(form)
+            async with service.lanes.files:
+                dataset = await to_thread.run_sync(_keep, service.store, caller, file.file, options)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return _view(dataset)
 
@@ -99,7 +98,8 @@ async def plot_columns(
     chosen = validate(Selection, {**parse_object(selection), "subject": None})
     size = await to_thread.run_sync(datasets.size, service.store, caller, dataset_id)
     bin_rows = partial(_plot, service.store, caller, dataset_id, PairSpec(a=a, b=b), chosen)
-    plot, names = await service.work_on(size, bin_rows)
+    async with service.lanes.for_size(size):
+        plot, names = await to_thread.run_sync(bin_rows)
     return plot if format == "json" else await plot_response(plot, *names)
 
 
@@ -137,5 +137,5 @@ def _plot(
     assert isinstance(spec, PairSpec)
     rows, _ = complete_rows(table, (spec.a, spec.b))
     audit.record_read(store, caller, "dataset.plot", dataset_id)
-    a, b = table.column(spec.a).values[rows], table.column(spec.b).values[rows]
-    return plot_pair(a, b), (spec.a, spec.b)
+    a, b = table.column(spec.a), table.column(spec.b)
+    return plot_pair(a.values[rows], b.values[rows], levels=(a.levels, b.levels)), (a.name, b.name)

@@ -1,5 +1,6 @@
 """Routes that give a job's result as a file."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -35,8 +36,10 @@ def _text(media_type: str) -> dict[int | str, dict[str, Any]]:
 @router.get("/report", responses=_text("text/html"))
 async def get_report(job_id: str, service: Service, caller: Client) -> Response:
     """The result as one printable, self-contained HTML file. It needs no samples."""
-    result, finished_at = await to_thread.run_sync(_open_result, service.store, caller, job_id)
-    return await report_response(result, job_id, finished_at)
+    result, job = await to_thread.run_sync(_open_result, service.store, caller, job_id)
+    request = json.loads(job.request) | {"client_reference": job.client_reference}
+    finished_at = datetime.fromtimestamp(job.finished_at, UTC)
+    return await report_response(result, job_id, finished_at, request)
 
 
 @router.get("/pairs.csv", responses=_text("text/csv"))
@@ -58,12 +61,12 @@ def get_graph_as_dot(job_id: str, service: Service, caller: Client) -> Response:
     return _attachment(graph_dot(result).encode(), "text/vnd.graphviz", f"graph-{job_id}.dot")
 
 
-def _open_result(store: Store, caller: Caller, job_id: str) -> tuple[Result, datetime]:
+def _open_result(store: Store, caller: Caller, job_id: str) -> tuple[Result, jobs.JobRow]:
     job = jobs.get(store, caller, job_id)
     if job.result is None:
         raise ConflictError(f"The job has no result: its status is `{job.status}`.")
     audit.record_read(store, caller, "job.download", job_id)
-    return RESULTS.validate_json(job.result), datetime.fromtimestamp(job.finished_at, UTC)
+    return RESULTS.validate_json(job.result), job
 
 
 def _attachment(content: bytes, media_type: str, name: str) -> Response:

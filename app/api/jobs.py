@@ -2,7 +2,6 @@
 
 import hashlib
 from contextlib import suppress
-from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from app.api.auth import Client
 from app.api.context import Context, Service
 from app.api.openapi import JOB_BODY
 from app.api.problems import documented
-from app.api.requests import JsonBudget, Submission, parse_submission
+from app.api.requests import JsonBudget, parse_submission
 from app.api.spool import bounded, full_disk_as_unavailable
 from app.api.submission import accept
 from app.api.views import Job, JobPage, job_json, summarise_job
@@ -54,11 +53,7 @@ async def submit_job(
     store = service.store
     key = idempotency_key and hashlib.sha256(idempotency_key.encode()).hexdigest()
     await to_thread.run_sync(jobs.admit, store, caller, key)
-    submission, size = await _read_submission(request, service)
-    if not isinstance(submission.data, Table):
-        size += await to_thread.run_sync(datasets.size, store, caller, submission.data[0])
-    job = await service.work_on(size, partial(accept, store, caller, submission, key))
-    del submission  # A long poll need not hold the samples.
+    job = await _receive(request, service, caller, key)
     request.state.job_id = job.id
     service.dispatcher.announce()
 
@@ -117,8 +112,11 @@ def delete_job(job_id: str, service: Service, caller: Client) -> None:
     jobs.delete(service.store, caller, job_id)
 
 
-async def _read_submission(request: Request, service: Context) -> tuple[Submission, int]:
-    limit = service.store.settings.max_json_mb * MEGABYTE
+async def _receive(
+    request: Request, service: Context, caller: Caller, key: str | None
+) -> jobs.JobRow:
+    store = service.store
+    limit = store.settings.max_json_mb * MEGABYTE
     request = bounded(request, "application/json", limit, "Upload a file to /v1/datasets instead.")
     budget = JsonBudget()
     with full_disk_as_unavailable(), SpooledTemporaryFile(max_size=MEGABYTE) as body:
@@ -127,7 +125,13 @@ async def _read_submission(request: Request, service: Context) -> tuple[Submissi
             body.write(chunk)
         size = body.tell()
         body.seek(0)
-        return await service.work_on(size, lambda: parse_submission(body.read())), size
+        async with service.lanes.for_size(size):
+            submission = await to_thread.run_sync(lambda: parse_submission(body.read()))
+            if isinstance(submission.data, Table):
+                return await to_thread.run_sync(accept, store, caller, submission, key)
+    size += await to_thread.run_sync(datasets.size, store, caller, submission.data[0])
+    async with service.lanes.for_size(size):
+        return await to_thread.run_sync(accept, store, caller, submission, key)
 
 
 def _read(store: Store, caller: Caller, job_id: str) -> jobs.JobRow:

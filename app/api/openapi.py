@@ -24,6 +24,7 @@ def _examples() -> dict[str, Any]:
         "Simulated dose and response, ready to run": {
             "a": dose.round(2).tolist(),
             "b": response.round(1).tolist(),
+            "names": {"a": "dose", "b": "response"},
         },
         "Two columns of a dataset": {
             **dataset,
@@ -69,8 +70,7 @@ UPLOAD_BODY = _body("multipart/form-data", schema=_upload_schema())
 
 def complete_document(app: FastAPI) -> None:
     """Add the schemas that request bodies and errors refer to. FastAPI keeps the document."""
-    _, added = models_json_schema(
-        [(model, "validation") for model in (*_REQUESTS, Problem)], ref_template=_REFERENCE
-    )
+    models: list[type[BaseModel]] = [*_REQUESTS, Problem]
+    _, added = models_json_schema([(m, "validation") for m in models], ref_template=_REFERENCE)
     components = app.openapi()["components"]
     components["schemas"] = added["$defs"] | components["schemas"]

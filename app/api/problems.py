@@ -1,6 +1,6 @@
 """Every error as RFC 9457 problem details, which never repeat a data value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Scope
 
+from app.tables import RepeatedSubjectError
 from core.base import Frozen, InputError
 from worker.errors import ConflictError, NotFoundError, QuotaError, UnavailableError
 
@@ -56,12 +57,14 @@ class Fault(Frozen):
 class Problem(Frozen):
     """An error, as in RFC 9457."""
 
-    type: str = "about:blank"
+    type: str
     title: str
     status: int
     detail: str = Field(description="The cause and the way out.")
     request_id: str = Field(description="Finds the request in the server's log.")
     errors: tuple[Fault, ...] = ()
+    code: str | None = Field(default=None, description="Set where a client can act on it unaided.")
+    column: str | None = Field(default=None, description="The column that `code` is about.")
 
 
 def problem_response(
@@ -69,18 +72,19 @@ def problem_response(
     status: int,
     detail: str,
     *,
-    faults: Sequence[Fault] = (),
     headers: Mapping[str, str] | None = None,
+    **members: Any,
 ) -> Response:
     problem = Problem(
+        type="about:blank",
         title=HTTPStatus(status).phrase,
         status=status,
         detail=detail,
         request_id=scope["state"]["request_id"],
-        errors=tuple(faults),
+        **members,
     )
     return Response(
-        problem.model_dump_json(exclude=None if faults else {"errors"}),
+        problem.model_dump_json(exclude_unset=True),
         status,
         headers={**_HEADERS.get(status, {}), **(headers or {})},
         media_type=MEDIA_TYPE,
@@ -103,6 +107,10 @@ def handle_errors(app: FastAPI) -> None:
 
 async def _refusal(request: Request, error: Exception) -> Response:
     status = next(code for family, code in _STATUSES.items() if isinstance(error, family))
+    if isinstance(error, RepeatedSubjectError):
+        return problem_response(
+            request.scope, status, str(error), code=error.code, column=error.column
+        )
     return problem_response(request.scope, status, str(error))
 
 
@@ -120,7 +128,7 @@ async def _cut_short(request: Request, _error: ClientDisconnect) -> Response:
 async def _invalid_fields(request: Request, error: RequestValidationError) -> Response:
     faults = [_fault(entry) for entry in error.errors()[:MAX_FAULTS]]
     detail = " ".join(f"{fault.field}: {fault.detail}" for fault in faults)
-    return problem_response(request.scope, 422, detail, faults=faults)
+    return problem_response(request.scope, 422, detail, errors=faults)
 
 
 def _fault(entry: Mapping[str, Any]) -> Fault:

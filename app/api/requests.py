@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from app.tables import Selection, subject_codes
 from app.tables.options import Value
-from core.base import Floats, Frozen, InputError
+from core.base import ColumnName, Floats, Frozen, InputError
 from core.jobs import Spec
 from core.options import PairSpec
 from core.sample import MAX_ROWS, MIN_ROWS
@@ -72,10 +72,18 @@ class EffectRequest(_OnDataset, EffectSpec):
     """The effect of one column of a dataset on another."""
 
 
+class SampleNames(Frozen):
+    """What to call the two lists in the result."""
+
+    a: ColumnName = "a"
+    b: ColumnName = "b"
+
+
 class _Inline(_Labelled):
     a: SampleList
     b: SampleList
     subject: SubjectList = None
+    names: SampleNames = SampleNames()
 
 
 _PAIR_SETTINGS: dict[str, Any] = {
@@ -187,13 +195,16 @@ def _check_sizes(fields: dict[str, Any], rows: dict[str, list[Any]]) -> None:
 def _inline(request: _Inline) -> Submission:
     a, b = (np.array(values, dtype=np.float64) for values in (request.a, request.b))
     subject = None if request.subject is None else subject_codes(request.subject)
-    spec = _spec(request, exclude=set(_Inline.model_fields))
+    names = request.names
+    if names.a == names.b:
+        raise InputError("names: Give the two lists different names.")
+    spec = _spec(request, exclude=set(_Inline.model_fields)).model_copy(update=dict(names))
     settings = request.model_dump(mode="json", exclude={"a", "b", "subject"}, exclude_unset=True)
     return Submission(
         spec=spec,
         client_reference=request.client_reference,
         sha256=_fingerprint(settings, a, b, *([] if subject is None else [subject])),
-        data=Table(columns=(Column("a", a), Column("b", b)), subject=subject),
+        data=Table(columns=(Column(names.a, a), Column(names.b, b)), subject=subject),
     )
 
 

@@ -242,7 +242,9 @@ def _find(connection: sa.Connection, caller: Caller, job_id: str) -> JobRow:
     return job
 
 
-def _with_key(connection: sa.Connection, caller: Caller, key: str | None) -> sa.Row[Any] | None:
+def _with_key(
+    connection: sa.Connection, caller: Caller, key: str | None
+) -> sa.Row[str, str] | None:
     if key is None:
         return None
     return connection.execute(

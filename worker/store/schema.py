@@ -121,6 +121,7 @@ processes = Table(
     "processes",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("host", Text, nullable=False),
     Column("workers", Integer, nullable=False),
     Column("seen_at", Double, nullable=False),
 )

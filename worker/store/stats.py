@@ -2,6 +2,7 @@
 
 import bisect
 from dataclasses import dataclass
+from socket import gethostname
 from typing import Any
 
 import sqlalchemy as sa
@@ -45,14 +46,16 @@ def check_in(store: Store, process_id: str, workers: int) -> None:
     with store.write() as (connection, now):
         stale = (processes.c.id == process_id) | (processes.c.seen_at < now - SILENT_SECONDS)
         connection.execute(processes.delete().where(stale))
-        row = {"id": process_id, "workers": workers, "seen_at": now}
+        row = {"id": process_id, "host": gethostname(), "workers": workers, "seen_at": now}
         connection.execute(processes.insert(), row)
 
 
-def count_workers(store: Store) -> int:
+def count_workers(store: Store, host: str | None = None) -> int:
+    """Those on the named host, or on all."""
+    query = _WORKERS if host is None else _WORKERS.where(processes.c.host == host)
     with store.read() as connection:
         since = store.now(connection) - SILENT_SECONDS
-        return int(connection.execute(_WORKERS, {"since": since}).scalar_one())
+        return int(connection.execute(query, {"since": since}).scalar_one())
 
 
 def snapshot(store: Store) -> Snapshot:
