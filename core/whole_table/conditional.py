@@ -202,12 +202,14 @@ def _without(orthonormal: Floats, functions: Floats) -> Floats:
 def _whiten(functions: Floats) -> Floats:
     """Make functions uncorrelated with unit variance, in order, dropping those that vanish."""
     gram = functions @ functions.T / functions.shape[1]
-    weights = np.zeros((0, len(gram)))
-    for new in np.eye(len(gram)):
-        new -= (weights @ gram @ new) @ weights
-        if (variance := new @ gram @ new) > 1e-6:
-            weights = np.vstack([weights, new / np.sqrt(variance)])
-    return np.asarray(weights @ functions)
+    weights, kept = np.zeros_like(gram), 0
+    for index, column in enumerate(gram):
+        new = -(weights @ column) @ weights
+        new[index] += 1
+        if (variance := new @ column) > 1e-6:
+            weights[kept] = new / variance**0.5
+            kept += 1
+    return np.asarray(weights[:kept] @ functions)
 
 
 def measure_conditional_dependence(

@@ -1,22 +1,20 @@
 """Whether measured covariates account for the link between two columns."""
 
 from core.base import InputError, Reason, Verdict
-from core.dependence import SIGNIFICANCE, measure_dependence
+from core.dependence import SIGNIFICANCE
 from core.options import PairSpec
-from core.pair import check_pair
-from core.plot import plot_pair
-from core.results import Evidence, Names
+from core.pair import analyse_pair, check_pair
+from core.results import Evidence
 from core.sample import describe_run
 from core.table import Table
 from core.whole_table.conditional import ConditionalDependence, measure_conditional_dependence
 from core.whole_table.results import AdjustedPairResult, Adjustment, Finding
 from core.whole_table.sieve import expand
 from core.whole_table.variables import check_columns, check_distinct, draw_variables
-from core.whole_table.wording import listed
+from core.whole_table.wording import heap_caution, heaped_names, listed
 
 MAX_ROWS = 50_000
 
-_MAX_PAIR_LEVELS = 12
 _VERDICTS: dict[Finding, tuple[Verdict, Reason | None]] = {
     "explained": ("explained_by_covariates", None),
     "survives": ("undetermined", "dependence_survives_adjustment"),
@@ -34,21 +32,21 @@ def check_adjusted_pair(spec: PairSpec, table: Table) -> None:
             "leave out `adjust_for`."
         )
     check_pair(spec, table)
-    check_columns(table, (spec.a, spec.b), max_levels=_MAX_PAIR_LEVELS)
     check_columns(table, names)
 
 
 def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
     """Test a pair with its covariates held fixed, and bound what is left."""
     names = (spec.a, spec.b, *spec.adjust_for)
-    variables, rows = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
+    variables, rows, used = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
     x, y = (variables.pop(name) for name in sorted((spec.a, spec.b)))
-    dependence = measure_dependence(x.values, y.values, seed=spec.seed)
+    # No p-value is below zero, so this describes the pair without looking for a direction.
+    plain = analyse_pair(spec, used, brief=True, significance=0)
     pair = expand(x), expand(y)
     before = measure_conditional_dependence(*pair, ()).strength
     after = measure_conditional_dependence(*pair, [expand(z) for z in variables.values()])
 
-    linked = dependence.p_value < SIGNIFICANCE
+    linked = plain.dependence.p_value < SIGNIFICANCE
     margin = _margin(before, detected=after.p_value < SIGNIFICANCE)
     adjustment = Adjustment(
         covariates=spec.adjust_for,
@@ -60,17 +58,17 @@ def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
         margin=margin,
     )
     verdict, reason = _VERDICTS[adjustment.finding]
-    complete = check_columns(table, names)
+    summary = _summarise(spec, adjustment, linked=linked)
     return AdjustedPairResult(
-        names=Names(a=spec.a, b=spec.b),
+        names=plain.names,
         verdict=verdict,
         reason=reason,
-        warnings=(),
-        summary=_summarise(spec, adjustment, linked=linked),
+        warnings=plain.warnings,
+        summary=" ".join([summary, *heap_caution(heaped_names(map(used.column, variables)))]),
         probabilities=None,
-        dependence=dependence,
+        dependence=plain.dependence,
         evidence=Evidence(),
-        plot=plot_pair(*(table.column(name).values[complete] for name in (spec.a, spec.b))),
+        plot=plain.plot,
         rows=rows,
         provenance=describe_run(
             table, names, seed=spec.seed, options={"adjust_for": list(spec.adjust_for)}
@@ -134,6 +132,7 @@ def _summarise(spec: PairSpec, found: Adjustment, *, linked: bool) -> str:
         )
     return (
         f"{pair} stay linked with {given} held fixed: the strength is {found.before:.2f} before "
-        f"and {found.remaining:.2f} after, {scale}. One may cause the other, there may be a further "
-        "common cause, or a covariate may be measured too roughly; the data do not say which."
+        f"and {found.remaining:.2f} after, {scale}. One may cause the other, there may be a "
+        "further common cause, or a covariate may be measured too roughly; the data do not say "
+        "which."
     )

@@ -4,14 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.base import Floats, InputError, Ints, Progress, no_progress
+from core.base import Floats, InputError, Progress, no_progress
 from core.sample import describe_run
 from core.table import Column, Table
 from core.whole_table.estimators import Fit, average_difference, average_slope, unadjusted_slope
 from core.whole_table.results import Contrast, EffectResult, Estimate, Sensitivity
 from core.whole_table.specs import EffectSpec
-from core.whole_table.variables import Variable, check_columns, check_distinct, draw_variables
-from core.whole_table.wording import listed
+from core.whole_table.variables import (
+    Variable,
+    check_columns,
+    check_distinct,
+    count_levels,
+    draw_variables,
+)
+from core.whole_table.wording import heap_caution, heaped_names, listed
 
 MAX_ROWS = 50_000
 MIN_GROUP = 20
@@ -26,21 +32,18 @@ class _Measure:
     levels: tuple[str, str] | None
 
 
-def check_effect(spec: EffectSpec, table: Table) -> Ints:
-    """The complete rows; raises `InputError` if there is no analysis."""
+def check_effect(spec: EffectSpec, table: Table) -> None:
     names = (spec.treatment, spec.outcome, *spec.adjust_for)
     check_distinct(names, "`treatment`, `outcome` and `adjust_for`")
     rows = check_columns(table, names)
     for role, name in (("treatment", spec.treatment), ("outcome", spec.outcome)):
         column = table.column(name)
-        counts = np.unique(column.values[rows], return_counts=True)[1]
-        if column.type == "category" and len(counts) > 2:
+        if column.type == "category" and (levels := count_levels(column, rows)) > 2:
             raise InputError(
-                f"The {role} {name!r} is a category with {len(counts)} levels. Use `where` to keep "
+                f"The {role} {name!r} is a category with {levels} levels. Use `where` to keep "
                 "the two that you want to compare."
             )
         _check_variation(name, column.values[rows])
-    return rows
 
 
 def estimate_effect(
@@ -48,11 +51,8 @@ def estimate_effect(
 ) -> EffectResult:
     """Raises `InputError` if the treatment groups do not overlap."""
     names = (spec.treatment, spec.outcome, *spec.adjust_for)
-    complete = check_effect(spec, table)
-    variables, rows = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
-    treatment, outcome = (
-        _measure(variables.pop(name), table.column(name), complete) for name in names[:2]
-    )
+    variables, rows, used = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
+    treatment, outcome = (_measure(variables.pop(name), used.column(name)) for name in names[:2])
     fit = crude = unadjusted_slope(treatment.values, outcome.values)
     if variables:
         estimator = average_difference if treatment.levels else average_slope
@@ -64,8 +64,9 @@ def estimate_effect(
         to_erase_estimate=fit.robustness(abs(fit.estimate)),
         to_erase_significance=fit.robustness(abs(fit.estimate) - fit.half_width),
     )
+    summary = _summarise(spec, contrast, effect, unadjusted, sensitivity, fit)
     return EffectResult(
-        summary=_summarise(spec, contrast, effect, unadjusted, sensitivity, fit),
+        summary=" ".join([summary, *heap_caution(heaped_names(used.columns))]),
         treatment=spec.treatment,
         outcome=spec.outcome,
         adjust_for=spec.adjust_for,
@@ -88,15 +89,21 @@ def _check_variation(name: str, values: Floats) -> None:
         )
 
 
-def _measure(variable: Variable, column: Column, complete: Ints) -> _Measure:
+def _measure(variable: Variable, column: Column) -> _Measure:
     _check_variation(variable.name, variable.values)
     values = variable.values * np.sign(variable.unit)
-    distinct = np.unique(column.values[complete])
+    distinct = np.unique(column.values)
     if len(distinct) > 2:
         spread = float(values.std())
         return _Measure((values - values.mean()) / spread, spread * abs(variable.unit), None)
-    low, high = (column.levels[int(code)] if column.levels else f"{code:.15g}" for code in distinct)
+    low, high = (_level_name(column, code) for code in distinct)
     return _Measure((values == values.max()).astype(float), 1.0, (low, high))
+
+
+def _level_name(column: Column, code: float) -> str:
+    if column.type == "date":
+        return str(np.datetime64(int(code), "D"))
+    return column.levels[int(code)] if column.levels else f"{code:.15g}"
 
 
 def _in_units(fit: Fit, unit: float) -> Estimate:
@@ -110,9 +117,7 @@ def _in_units(fit: Fit, unit: float) -> Estimate:
 def _contrast(spec: EffectSpec, treatment: _Measure, outcome: _Measure) -> Contrast:
     event = outcome.levels[1] if outcome.levels else None
     measured = (
-        f"mean {spec.outcome}"
-        if event is None
-        else f"the probability that {spec.outcome} is {event}"
+        f"the probability that {spec.outcome} is {event}" if event else f"mean {spec.outcome}"
     )
     if treatment.levels is None:
         description = f"the average change in {measured} for one unit more of {spec.treatment}"

@@ -64,9 +64,9 @@ def average_difference(
     """Augmented inverse probability weighting, for a treatment coded 0 or 1."""
     from core.whole_table import learners
 
-    features, folds = learners.describe(covariates, len(treated)), learners.deal_folds(treated)
+    features, folds = learners.describe(covariates), learners.deal_folds(treated)
     share = treated.mean()
-    propensity = learners.predict_probability(features, treated, folds)
+    (propensity,) = learners.cross_fit([features.take], treated, folds, event=True)
     lacking = float((np.minimum(propensity / share, (1 - propensity) / (1 - share)) < _RARE).mean())
     if lacking > _MAX_SHARE_WITHOUT_OVERLAP:
         raise InputError(
@@ -77,12 +77,12 @@ def average_difference(
         )
     progress(0.5)
 
-    as_given, if_untreated, if_treated = learners.predict_mean(
-        features.with_treatment(treated),
-        outcome,
-        folds,
-        *(features.with_treatment(np.full(len(treated), level)) for level in (0.0, 1.0)),
-    )
+    views: list[learners.View] = [
+        lambda rows: features.take(rows).with_treatment(treated[rows]),
+        lambda rows: features.take(rows).with_treatment(0.0),
+        lambda rows: features.take(rows).with_treatment(1.0),
+    ]
+    as_given, if_untreated, if_treated = learners.cross_fit(views, outcome, folds)
     propensity = np.clip(propensity, _RARE / 2 * share, 1 - _RARE / 2 * (1 - share))
     inverse = np.array([treated / propensity, (1 - treated) / (1 - propensity)])
     weight = inverse[0] / inverse[0].mean() - inverse[1] / inverse[1].mean()
@@ -98,11 +98,11 @@ def average_slope(
     """The slope of a partially linear model: a weighted average, if the true slope varies."""
     from core.whole_table import learners
 
-    features = learners.describe(covariates, len(treatment))
+    features = learners.describe(covariates)
     folds = learners.deal_folds(np.zeros(len(treatment)))
 
     def unexplained(target: Floats) -> Floats:
-        return np.asarray(target - learners.predict_mean(features, target, folds)[0])
+        return np.asarray(target - learners.cross_fit([features.take], target, folds)[0])
 
     free = unexplained(treatment)
     if free.var() < _MIN_FREE_SHARE * treatment.var():

@@ -7,7 +7,7 @@ from itertools import chain, combinations, count, product
 
 import numpy as np
 
-from core.base import Frozen, InputError, Progress
+from core.base import Frozen, InputError, Progress, no_progress
 from core.options import PairSpec
 from core.pair import analyse_pair
 from core.results import Rows
@@ -17,6 +17,7 @@ from core.whole_table.independence import ROWS_A_CELL, Given, make_test
 from core.whole_table.results import GraphEdge, GraphResult, Mark, Suggestion
 from core.whole_table.specs import MAX_GRAPH_COLUMNS, Algorithm, GraphSpec, IndependenceTest
 from core.whole_table.variables import (
+    Variable,
     analysable_names,
     check_columns,
     check_distinct,
@@ -24,7 +25,7 @@ from core.whole_table.variables import (
     count_people,
     draw_variables,
 )
-from core.whole_table.wording import counted, listed
+from core.whole_table.wording import counted, heap_caution, heaped_names, listed
 
 MAX_LEVELS = 12
 MAX_ROWS = {"gaussian": 200_000, "contingency": 200_000, "nonlinear": 10_000}
@@ -54,6 +55,7 @@ class _Part(Frozen):
     test: IndependenceTest
     stopped_at: int | None
     rows: Rows
+    heaped: list[str]
 
 
 def plan_graph(spec: GraphSpec, table: Table) -> int:
@@ -78,14 +80,35 @@ def plan_graph(spec: GraphSpec, table: Table) -> int:
 
 
 def search_graph(spec: GraphSpec, table: Table, task: int, progress: Progress) -> str:
-    from core.whole_table.search import Effort, Search
-
-    names, test = _names(spec, table), _choose_test(spec, table)
-    drawn, rows = draw_variables(table, names, limit=MAX_ROWS[test], seed=spec.seed)
+    test = _choose_test(spec, table)
+    drawn, rows, used = draw_variables(
+        table, _names(spec, table), limit=MAX_ROWS[test], seed=spec.seed
+    )
     variables = list(drawn.values())
     if task:
         half = np.random.default_rng([spec.seed, task]).permutation(rows.used)[: rows.used // 2]
         variables = [variable.take(half) for variable in variables]
+    found, stopped_at = find_links(spec, test, variables, progress)
+    links = [_Link(a=a, b=b, mark=mark) for a, b, mark in found]
+    if not task:
+        links = [_with_suggestion(link, spec, table) for link in links]
+    heaped = heaped_names(used.columns)
+    part = _Part(links=tuple(links), test=test, stopped_at=stopped_at, rows=rows, heaped=heaped)
+    return part.model_dump_json()
+
+
+def find_links(
+    spec: GraphSpec,
+    test: IndependenceTest,
+    variables: Sequence[Variable],
+    progress: Progress = no_progress,
+) -> tuple[list[tuple[str, str, Mark]], int | None]:
+    """One search: its links, and its largest conditioning set if larger ones were left untried."""
+    from core.whole_table.fci import run_fci
+    from core.whole_table.pc import run_pc
+    from core.whole_table.search import Search
+
+    names = [variable.name for variable in variables]
     p_value, tests_made = make_test(test, variables), count(1)
 
     def reported(x: int, y: int, given: Given) -> float:
@@ -93,19 +116,22 @@ def search_graph(spec: GraphSpec, table: Table, task: int, progress: Progress) -
             progress(0.9 * made / (made + len(names) ** 3))  # Their number is not known ahead.
         return p_value(x, y, given)
 
-    found = Search(
+    # The Gaussian test is cheap, and with it FCI is the textbook one that other tools run.
+    textbook = test == "gaussian"
+    search = Search(
         len(names),
         reported,
         alpha=spec.options.alpha,
         max_depth=spec.options.max_conditioning,
-        effort=Effort(50_000, beam=100) if test == "gaussian" else Effort(3_000, beam=1),
+        tests_a_depth=50_000 if textbook else 3_000,
         forbidden={(names.index(a), names.index(b)) for a, b in _forbidden(spec)},
-    ).run(spec.algorithm)
-    links = [_Link(a=names[a], b=names[b], mark=mark) for a, b, mark in found.links]
-    if not task:
-        links = [_with_suggestion(link, spec, table) for link in links]
-    part = _Part(links=tuple(links), test=test, stopped_at=found.stopped_at, rows=rows)
-    return part.model_dump_json()
+    )
+    if spec.algorithm == "fci":
+        found = run_fci(search, conservative=not textbook, beam=100 if textbook else 1)
+    else:
+        found = run_pc(search, conservative=spec.algorithm == "cpc")
+    links = [(names[a], names[b], mark) for a, b, mark in found]
+    return links, search.depth if search.cut_short else None
 
 
 def combine_graph(spec: GraphSpec, table: Table, parts: Sequence[str]) -> GraphResult:
@@ -212,8 +238,9 @@ def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[Grap
         stable = sum(edge.stability >= _STABLE for edge in edges)
         sentences.append(f"Of these, {stable} came up in at least {_STABLE:.0%} of subsamples.")
         firm = [e for e in edges if e.mark in ("-->", "<->") and e.mark_stability >= _STABLE]
-        sentences += [f"By the graph: {edge.meaning}" for edge in firm[:3]]
-        if not firm:
+        if firm:
+            sentences += ["The graph's firmest readings follow.", *(e.meaning for e in firm[:3])]
+        else:
             sentences.append("No link has a definite direction that holds as often.")
     if whole.stopped_at is not None:
         sentences.append(
@@ -225,6 +252,7 @@ def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[Grap
             f"Marks near {listed(computed)} may be wrong: a column that is computed from others "
             "breaks the method's assumptions, and is better left out."
         )
+    sentences += heap_caution(whole.heaped)
     if whole.test == "gaussian":
         sentences.append("The Gaussian test takes every relation to be a straight line.")
     hidden = "" if spec.algorithm == "fci" else "no hidden common cause, "

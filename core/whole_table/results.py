@@ -18,7 +18,7 @@ class Adjustment(Frozen):
     covariates: tuple[str, ...]
     finding: Finding
     p_value: float | None = Field(
-        description="Of the test that nothing is left. Null, like `remaining`, if the covariates fix a or b."
+        description="Of the test that nothing is left. Null if the covariates all but fix a or b."
     )
     before: float = Field(description="Strength of the dependence, on a correlation's scale.")
     remaining: float | None = Field(description="The same with the covariates held fixed.")

@@ -10,14 +10,20 @@ from scipy import stats
 from core.base import STRUCTURES, Frozen, InputError, Progress
 from core.options import PairOptions, PairSpec
 from core.pair import analyse_pair
-from core.sample import describe_run
+from core.results import Dependence
+from core.sample import complete_rows, describe_run
 from core.table import Table
+from core.whole_table.conditional import measure_conditional_dependence
+from core.whole_table.covariates import MAX_ROWS
 from core.whole_table.results import ScreenedPair, ScreenResult
+from core.whole_table.sieve import expand
 from core.whole_table.specs import MAX_SCREEN_COLUMNS, MAX_TARGET_SCREEN_COLUMNS, ScreenSpec
-from core.whole_table.variables import analysable_names, check_distinct
+from core.whole_table.variables import analysable_names, check_distinct, draw_variables
 from core.whole_table.wording import counted
 
 PAIRS_A_TASK = 5
+
+_LOWEST_SHUFFLED_P_VALUE = 1 / 20_001
 
 
 class _Screened(Frozen):
@@ -42,7 +48,9 @@ def plan_screen(spec: ScreenSpec, table: Table) -> int:
             f"{MAX_TARGET_SCREEN_COLUMNS:,} against one `target`. Name fewer in `columns`."
         )
     if len(names) < 2:
-        raise InputError("A screen needs at least two columns of numbers or categories.")
+        raise InputError("A screen needs at least two columns of numbers or of two categories.")
+    if spec.target is not None:
+        _check_target(spec.target, table)
     return -(-len(_pairs(spec, table)) // PAIRS_A_TASK)
 
 
@@ -66,8 +74,9 @@ def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> Scre
     skipped = [entry.pair for entry in screened if not entry.pair.dependence]
     pairs = (*sorted(corrected, key=_rank), *skipped)
     names = _names(spec, table)
+    left_out = [] if spec.columns else [n for n in analysable_names(table) if n not in names]
     return ScreenResult(
-        summary=_summarise(pairs, rate),
+        summary=_summarise(pairs, rate, len(left_out)),
         columns=names,
         target=spec.target,
         false_discovery_rate=rate,
@@ -82,8 +91,19 @@ def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> Scre
     )
 
 
+def _check_target(name: str, table: Table) -> None:
+    if name not in analysable_names(table) or len(table.column(name).levels) > 2:
+        raise InputError(
+            f"The target {name!r} holds neither numbers nor two categories, so none of its pairs "
+            "can be analysed. Choose another column, or recode this one as numbers."
+        )
+    complete_rows(table, (name,))
+
+
 def _names(spec: ScreenSpec, table: Table) -> tuple[str, ...]:
-    names = analysable_names(table) if spec.columns is None else spec.columns
+    names = spec.columns or tuple(
+        name for name in analysable_names(table) if len(table.column(name).levels) <= 2
+    )
     if spec.target is None:
         return names
     return (spec.target, *(name for name in names if name != spec.target))
@@ -104,6 +124,7 @@ def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> _Screened:
             PairSpec(a=a, b=b, seed=spec.seed, options=options),
             table,
             brief=True,
+            significance=spec.options.false_discovery_rate,
         )
     except InputError as error:
         return _Screened(
@@ -112,17 +133,33 @@ def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> _Screened:
             )
         )
     shared = {field: value for field, value in result if field in ScreenedPair.model_fields}
+    if result.dependence.p_value == _LOWEST_SHUFFLED_P_VALUE:
+        shared["dependence"] = _past_the_shuffles(result.dependence, table, (a, b), spec.seed)
     return _Screened(
         pair=ScreenedPair(a=a, b=b, **shared), model_sha256=result.provenance.model_sha256
     )
+
+
+def _past_the_shuffles(
+    dependence: Dependence, table: Table, names: Sequence[str], seed: int
+) -> Dependence:
+    """A smaller p-value, if a test without shuffles gives one.
+
+    The lowest that shuffles can give would not survive the correction in a large screen, however
+    strong the link.
+    """
+    variables = draw_variables(table, names, limit=MAX_ROWS, seed=seed).variables
+    x, y = map(expand, variables.values())
+    p_value = min(dependence.p_value, measure_conditional_dependence(x, y, ()).p_value)
+    return dependence.model_copy(update={"p_value": p_value})
 
 
 def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
     if q_value < rate or pair.verdict == "independent":
         return pair.model_copy(update={"q_value": q_value})
     summary = (
-        f"No link between {pair.a} and {pair.b} stands out from chance. On its own the pair would "
-        "pass the test, but among so many pairs some are bound to."
+        f"No link between {pair.a} and {pair.b} stands out from chance, allowing for the number of "
+        "pairs that were tested."
     )
     unlinked = {"verdict": "independent", "reason": None, "probabilities": None}
     return pair.model_copy(update={**unlinked, "summary": summary, "q_value": q_value})
@@ -136,7 +173,7 @@ def _rank(pair: ScreenedPair) -> tuple[bool, float, list[str]]:
     return unlinked, key, sorted((pair.a, pair.b))
 
 
-def _summarise(pairs: Sequence[ScreenedPair], rate: float) -> str:
+def _summarise(pairs: Sequence[ScreenedPair], rate: float, left_out: int) -> str:
     verdicts = Counter(pair.verdict for pair in pairs)
     tested = len(pairs) - verdicts[None]
     decided = sum(verdicts[structure] for structure in STRUCTURES)
@@ -153,4 +190,8 @@ def _summarise(pairs: Sequence[ScreenedPair], rate: float) -> str:
         )
     if verdicts[None]:
         sentences.append(f"{counted(verdicts[None], 'pair')} could not be analysed.")
+    if left_out:
+        sentences.append(
+            f"It leaves out {counted(left_out, 'column')} of three or more categories."
+        )
     return " ".join(sentences)

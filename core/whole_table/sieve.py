@@ -5,11 +5,14 @@ first, along a hyperbolic cross, so that a few columns are resolved finely and m
 Arrays hold one function a row, and one data row a column.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 from scipy import special
 
 from core.base import Floats
@@ -17,7 +20,8 @@ from core.whole_table.variables import Variable
 
 _INTERACTION_COST = 2
 _MAX_INTERACTION_ORDER = 3
-_TRIMMED_SHARE = 0.002
+_MAX_COST = 100
+_TRIMMED_SHARE = 0.01
 _WAVES = 8
 
 _Term = tuple[tuple[int, int], ...]  # A product of (column, function) factors.
@@ -42,7 +46,7 @@ class Expansion:
 def expand(variable: Variable) -> Expansion:
     """Level indicators, or the normal score, the value itself and cosines of the rank."""
     values = variable.values
-    levels, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    levels, first, level, counts = np.unique_all(values)
     shares = counts / len(values)
 
     def by_row(*candidates: Floats) -> Floats:
@@ -53,7 +57,7 @@ def expand(variable: Variable) -> Expansion:
         return Expansion(indicators, indicators, nominal=True)
     rank = np.cumsum(shares) - shares / 2
     score = special.ndtri(rank)
-    trimmed = np.clip(levels, *np.quantile(values, [_TRIMMED_SHARE, 1 - _TRIMMED_SHARE]))
+    trimmed = trim(values)[first]
     # Plain ranks would squeeze the tails, where a curve may go on turning.
     fine = cosines(special.ndtr(score / 2), round(3.5 * len(values) ** (1 / 3)))
     return Expansion(
@@ -63,9 +67,15 @@ def expand(variable: Variable) -> Expansion:
     )
 
 
+def trim(values: Floats) -> Floats:
+    """Pull in wild values, leaving an ordinary long tail as it is."""
+    low, high = np.quantile(values, [_TRIMMED_SHARE, 1 - _TRIMMED_SHARE])
+    return np.asarray(np.clip(values, low - (high - low) / 2, high + (high - low) / 2))
+
+
 def cosines(position: Floats, count: int) -> Floats:
     """The first `count` cosines on the unit interval, after the constant."""
-    return np.polynomial.chebyshev.chebvander(np.cos(np.pi * position), count).T[1:]
+    return np.asarray(chebvander(np.cos(np.pi * position), count).T[1:], dtype=float)
 
 
 def _orthonormal(candidates: Floats, shares: Floats) -> Floats:
@@ -105,10 +115,8 @@ def _choose_terms(shapes: tuple[tuple[int, bool], ...], budget: int) -> list[tup
                 yield from products(column + 1, cost * step, (*term, (column, function)), ceiling)
 
     # Terms of equal cost enter together, so that no column is favoured by its position.
-    chosen = list(products(0, 1, (), 2))
-    for ceiling in range(3, 100):
-        terms = list(products(0, 1, (), ceiling))
-        if len(terms) > budget:
-            break
-        chosen = terms
-    return chosen
+    def exceeds_budget(ceiling: int) -> bool:
+        return any(islice(products(0, 1, (), ceiling), budget, None))
+
+    first_too_high = bisect_left(range(_MAX_COST + 1), True, lo=3, key=exceeds_budget)
+    return list(products(0, 1, (), first_too_high - 1))

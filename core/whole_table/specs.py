@@ -47,7 +47,7 @@ class ScreenSpec(Frozen):
         min_length=1,
         max_length=MAX_TARGET_SCREEN_COLUMNS,
         description=f"At most {MAX_SCREEN_COLUMNS}, or {MAX_TARGET_SCREEN_COLUMNS:,} with a "
-        "`target`. By default, all numbers and categories.",
+        "`target`. By default, all that hold numbers or two categories.",
     )
     target: ColumnName | None = Field(
         default=None, description="Screen only this column against each of the others."
@@ -80,7 +80,7 @@ class GraphOptions(Frozen):
         description="The most columns that one test holds fixed.",
     )
     subsamples: int = Field(
-        default=20,
+        default=10,
         ge=5,
         le=100,
         strict=True,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from core.table import Column, Table
 
 ANALYSABLE = ("number", "category")
 MAX_COVARIATE_LEVELS = 50
+MAX_TERMS = 100
 
 _ROWS_A_TERM = 15
 
@@ -33,8 +35,15 @@ class Variable:
         return replace(self, values=self.values[rows])
 
 
+class Drawn(NamedTuple):
+    variables: dict[str, Variable]
+    rows: Rows
+    table: Table
+    """The same rows, in the user's units."""
+
+
 def analysable_names(table: Table) -> tuple[str, ...]:
-    """The columns that a job takes when it names none."""
+    """The columns of numbers or categories."""
     return tuple(column.name for column in table.columns if column.type in ANALYSABLE)
 
 
@@ -65,6 +74,11 @@ def check_columns(
                 "Merge some of them, or leave the column out."
             )
         terms += levels - 1
+    if terms > MAX_TERMS:
+        raise InputError(
+            f"The columns have too many levels between them: {terms}, counting all but one of each "
+            f"category's, and the limit is {MAX_TERMS}. Merge some, or leave a column out."
+        )
     people = count_people(table, rows)
     if people < _ROWS_A_TERM * terms:
         raise InputError(
@@ -82,9 +96,7 @@ def count_levels(column: Column, rows: Ints) -> int:
     return len(np.unique(column.values[rows]))
 
 
-def draw_variables(
-    table: Table, names: Sequence[str], *, limit: int, seed: int
-) -> tuple[dict[str, Variable], Rows]:
+def draw_variables(table: Table, names: Sequence[str], *, limit: int, seed: int) -> Drawn:
     """The named columns, sorted by name, on one row a person and at most `limit` rows.
 
     The rows are in a seeded random order, so any slice is a random sample.
@@ -104,7 +116,12 @@ def draw_variables(
                 f"Column {name!r} varies in so few rows that it is constant in those drawn for "
                 "the analysis. Leave it out."
             )
-    return drawn, count_rows(len(chosen), incomplete, left_out)
+    columns = tuple(
+        replace(column, values=column.values[rows[chosen]], gaps=None)
+        for column in map(table.column, drawn)
+    )
+    counts = count_rows(len(chosen), incomplete, left_out)
+    return Drawn(drawn, counts, Table(columns, derived=table.derived))
 
 
 def _as_variable(column: Column, rows: Ints) -> Variable:

@@ -1,0 +1,148 @@
+"""Measure the analyses of a whole table: covariates, screens, graphs and effects.
+
+    python -m benchmarks.whole_table [FOLDER] [--only PART ...]
+
+FOLDER holds nhanes_2009_2012.csv and auto_mpg.csv. Without it, the real tables are skipped.
+"""
+
+import argparse
+import time
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+from sklearn.datasets import load_breast_cancer
+from threadpoolctl import threadpool_limits
+
+from app.tables import ReadOptions, Selection, read_dataset, select
+from benchmarks import whole_table_simulations as simulate
+from benchmarks.whole_table_graphs import show_graphs
+from core.base import InputError
+from core.dependence import SIGNIFICANCE
+from core.jobs import run_job
+from core.options import PairSpec
+from core.table import Table
+from core.whole_table.covariates import analyse_adjusted_pair
+from core.whole_table.effect import estimate_effect
+from core.whole_table.results import ScreenResult
+from core.whole_table.specs import EffectSpec, GraphSpec, ScreenSpec
+
+SEED = 2014
+ADULTS = Selection.model_validate({"subject": "ID", "where": {"Age": {"min": 20}}})
+NHANES_COLUMNS = (
+    *("Age", "Gender", "Height", "Weight", "Pulse", "BPSysAve", "BPDiaAve", "DirectChol"),
+    *("TotChol", "Diabetes", "Poverty", "HomeRooms", "UrineVol1", "UrineFlow1", "Testosterone"),
+    *("SleepHrsNight", "PhysActive", "AlcoholYear", "DaysPhysHlthBad", "DaysMentHlthBad"),
+)
+
+
+def show_covariates(rng: np.random.Generator, runs: int = 200) -> None:
+    print(f"Of {runs} pairs: explained (link detected), by the direct effect of a on b")
+    for family in simulate.COVARIATE_FAMILIES:
+        cells = []
+        for direct in get_args(simulate.Direct):
+            explained = detected = 0
+            for _ in range(runs):
+                table = simulate.confounded_pair(rng, family, direct)
+                spec = PairSpec(adjust_for=tuple(column.name for column in table.columns[2:]))
+                found = analyse_adjusted_pair(spec, table).adjustment
+                explained += found.finding == "explained"
+                detected += found.p_value is not None and found.p_value < SIGNIFICANCE
+            cells.append(f"{direct} {explained / runs:6.1%} ({detected / runs:6.1%})")
+        print(f"{family:15}", *cells, sep="   ")
+
+
+def show_screens(rng: np.random.Generator, runs: int = 50) -> None:
+    clean = 0
+    for _ in range(runs):
+        result = run_job(ScreenSpec(), simulate.independent_columns(rng))
+        assert isinstance(result, ScreenResult)
+        clean += all(pair.verdict == "independent" for pair in result.pairs)
+    print(f"30 independent columns: no link in {clean} of {runs} screens")
+
+
+def show_effects(rng: np.random.Generator, runs: int = 100) -> None:
+    spec = EffectSpec(treatment="drug", outcome="recovered", adjust_for=("severity",))
+    print(estimate_effect(spec, simulate.simpsons_paradox(rng)).summary)
+    spec = EffectSpec(treatment="t", outcome="y", adjust_for=("age", "crp", "smoking", "male"))
+    total: Counter[str] = Counter()
+    for family in simulate.EFFECT_FAMILIES:
+        counts: Counter[str] = Counter()
+        errors = []
+        for _ in range(runs):
+            table, truth = simulate.treated_cohort(rng, family)
+            try:
+                result = estimate_effect(spec, table)
+            except InputError:
+                counts["refused"] += 1
+                continue
+            for name, figure in (("covered", result.effect), ("unadjusted", result.unadjusted)):
+                counts[name] += figure.interval[0] <= truth <= figure.interval[1]
+            errors.append((result.effect.estimate - truth) / result.effect.standard_error)
+        print(
+            f"{family:15} of {runs}: {dict(counts)}; errors in standard errors have mean "
+            f"{np.mean(errors):.2f} and SD {np.std(errors):.2f}"
+        )
+        total += counts
+    print(f"All {runs * len(simulate.EFFECT_FAMILIES)}: {dict(total)}")
+
+
+def show_real_tables(folder: Path) -> None:
+    nhanes = read_dataset(folder / "nhanes_2009_2012.csv", ReadOptions())
+    cars = read_dataset(folder / "auto_mpg.csv", ReadOptions())
+    cancer = load_breast_cancer(as_frame=True).frame
+    tumours = simulate.table_of(
+        perimeter=cancer["mean perimeter"].to_numpy(),
+        compactness=cancer["mean compactness"].to_numpy(),
+        diagnosis=cancer["target"].to_numpy(),
+    )
+    _show_adjusted(PairSpec(a="perimeter", b="compactness", adjust_for=("diagnosis",)), tumours)
+    spec = PairSpec(a="acceleration", b="mpg", adjust_for=("model_year",))
+    _show_adjusted(spec, select(cars, spec, Selection(subject=None))[1])
+    spec = PairSpec(a="Height", b="DirectChol", adjust_for=("Gender",))
+    _show_adjusted(spec, select(nhanes, spec, ADULTS)[1])
+
+    screen = ScreenSpec(columns=NHANES_COLUMNS)
+    table = select(nhanes, screen, ADULTS)[1]
+    for job in (GraphSpec(columns=NHANES_COLUMNS[:10]), screen):
+        start = time.process_time()
+        print(run_job(job, table).summary)
+        print(f"That {job.kind} took {time.process_time() - start:.0f} CPU seconds")
+    start = time.process_time()
+    for a, b in combinations(NHANES_COLUMNS, 2):
+        run_job(PairSpec(a=a, b=b), table)
+    print(f"Its pairs one by one took {time.process_time() - start:.0f}")
+
+
+def _show_adjusted(spec: PairSpec, table: Table) -> None:
+    result = analyse_adjusted_pair(spec, table)
+    print(f"{spec.a}, {spec.b}: {result.verdict}, {result.rows.used} rows, {result.adjustment}")
+
+
+def main() -> None:
+    simulations = {
+        "covariates": show_covariates,
+        "screens": show_screens,
+        "graphs": show_graphs,
+        "effects": show_effects,
+    }
+    parts = [*simulations, "real"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    arguments = parser.parse_args()
+    with threadpool_limits(1):
+        for part in arguments.only:
+            print(f"\n== {part}")
+            if part in simulations:
+                simulations[part](np.random.default_rng(SEED))
+            elif arguments.folder:
+                show_real_tables(arguments.folder)
+            else:
+                print("Skipped: no folder was given.")
+
+
+if __name__ == "__main__":
+    main()
