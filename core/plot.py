@@ -17,7 +17,9 @@ from pydantic import Field
 from core.base import Floats, Frozen, Ints, Mask
 
 BINS = 40
-CURVE_POINTS = 100
+FEW_BINS = 5
+_CURVE_POINTS = 100
+_CURVE_STEPS = 16
 _LARGEST = Decimal(sys.float_info.max)
 _ROUND_MULTIPLES = (1, 2, 3, 4, 5, 6, 8, 10, 15)
 
@@ -63,6 +65,9 @@ def plot_pair(
     a_axis, b_axis = _axis(a, levels[0]), _axis(b, levels[1])
     counts = np.zeros((len(a_axis.edges) - 1, len(b_axis.edges) - 1), dtype=np.int64)
     np.add.at(counts, (_bin_of(a, a_axis), _bin_of(b, b_axis)), 1)
+    if min(counts.shape) <= FEW_BINS:
+        # A curve would run through values that such a column cannot take.
+        curve = None
     return Plot(
         a=a_axis,
         b=b_axis,
@@ -157,7 +162,7 @@ def _recording_unit(values: Floats, largest: Decimal) -> Decimal:
 def _coarse_curve(curve: Floats, a: Axis, b: Axis) -> tuple[tuple[float, float], ...]:
     """The part of the curve that is in view, rounded in case it passes through a row."""
     shown = curve[_in_view(curve[:, 0], a) & _in_view(curve[:, 1], b)]
-    picks = np.linspace(0, len(shown) - 1, min(len(shown), CURVE_POINTS)).round().astype(int)
+    picks = np.linspace(0, len(shown) - 1, min(len(shown), _CURVE_POINTS)).round().astype(int)
     return tuple(zip(_coarse(shown[picks, 0], a), _coarse(shown[picks, 1], b), strict=True))
 
 
@@ -166,10 +171,11 @@ def _in_view(values: Floats, axis: Axis) -> Mask:
 
 
 def _coarse(values: Floats, axis: Axis) -> list[float]:
-    """Move each value to the middle of its sixteenth of a bin, or of a 500th of a short axis."""
+    """Move each value to the middle of its sixteenth of a bin."""
     edges, bins = np.array(axis.edges), _bin_of(values, axis)
-    parts = max(16, 512 // (len(edges) - 1))
     # Halved, so that no difference overflows.
     left, right = edges[bins] / 2, edges[bins + 1] / 2
-    part = np.minimum(np.floor((values / 2 - left) / (right - left) * parts), parts - 1)
-    return [float(x) for x in 2 * (left + (part + 0.5) / parts * (right - left))]
+    part = np.minimum(
+        np.floor((values / 2 - left) / (right - left) * _CURVE_STEPS), _CURVE_STEPS - 1
+    )
+    return [float(x) for x in 2 * (left + (part + 0.5) / _CURVE_STEPS * (right - left))]

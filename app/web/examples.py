@@ -38,8 +38,8 @@ class Example:
 
 def _dose_response() -> Columns:
     rng = np.random.default_rng(0)
-    dose = rng.gamma(3, 15, ROWS)
-    fall = 30 * dose**2 / (35**2 + dose**2) + rng.normal(0, 2.5, ROWS)
+    dose = rng.uniform(0, 100, ROWS)
+    fall = 30 * dose**3 / (35**3 + dose**3) + rng.normal(0, 2.5, ROWS)
     return {"Dose (mg)": dose.round(1), "Fall in pressure (mmHg)": fall.round(1)}
 
 

@@ -76,6 +76,14 @@ CELLS = {
 }
 """A verdict's sign in a screen's matrix, and its meaning."""
 
+_CONDITIONS = {
+    "min": "at least",
+    "above": "above",
+    "max": "at most",
+    "below": "below",
+    "in": "one of",
+}
+
 
 def describe_selection(request: Mapping[str, Any]) -> list[str]:
     """How a request chose its rows and values, a sentence for each choice."""
@@ -83,7 +91,7 @@ def describe_selection(request: Mapping[str, Any]) -> list[str]:
     for name, condition in (request.get("where") or {}).items():
         tests = [
             f"{words} {_listed(condition[key])}"
-            for key, words in (("min", "at least"), ("max", "at most"), ("in", "one of"))
+            for key, words in _CONDITIONS.items()
             if condition.get(key) is not None
         ]
         sentences.append(f"Only rows where {name} is {' and '.join(tests)}.")

@@ -85,6 +85,10 @@ def test_the_curve_stays_close_to_the_one_given():
     )
 
 
+def test_a_two_valued_column_gets_no_curve():
+    assert not plot_pair(column("two-valued"), column("normal"), np.array([[0.4, 120]])).curve
+
+
 def test_no_rows_make_an_empty_plot():
     assert plot_pair(np.array([]), np.array([])).counts == ((0,),)
 

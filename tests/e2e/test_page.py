@@ -228,10 +228,14 @@ def test_a_dropped_ambiguous_file_leads_to_the_option_that_settles_it(page, serv
     expect(page.locator("#question-problem")).to_contain_text("Too few rows")
 
 
-def test_a_running_job_shows_progress_and_can_be_canceled_and_erased(page, server):
+def test_a_running_job_is_followed_through_an_outage_then_canceled_and_erased(page, server):
     job_id = server.submit(slow_job())
     page.goto(f"{server.url}/?job={job_id}")
     expect(page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"0\.\d"))
+    page.context.set_offline(True)
+    expect(page.locator("#job-status")).to_contain_text("not answering")
+    page.context.set_offline(False)
+    expect(page.locator("#job-status")).to_have_text("Running…")
     press(page, "Cancel")
     expect(page.locator("#job-status")).to_have_text("This job was canceled.")
     page.once("dialog", lambda dialog: dialog.accept())
@@ -239,6 +243,16 @@ def test_a_running_job_shows_progress_and_can_be_canceled_and_erased(page, serve
     expect(page.locator("#job")).to_be_hidden()
     page.go_back()
     expect(page.locator("#job-problem")).to_contain_text("no job")
+
+
+def test_a_failed_job_says_why(page, server):
+    age = np.arange(300)
+    dataset = server.upload(table(age=age, treated=1 * (age > 150)).encode()).json()["id"]
+    no_overlap = {"treatment": "treated", "outcome": "response", "adjust_for": ["age"]}
+    job = server.run({"kind": "effect", "dataset": dataset, **no_overlap})
+    page.goto(f"{server.url}/?job={job['id']}")
+    expect(page.locator("#job-problem")).to_have_text(job["error"]["detail"].replace("`", ""))
+    expect(page.locator("#save-report")).to_be_hidden()
 
 
 def test_the_page_asks_for_a_key_until_it_has_the_right_one(page, start_server):

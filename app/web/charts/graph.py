@@ -8,8 +8,8 @@ from app.web.charts.canvas import ACCENT, INK, MUTED, as_svg, label
 from core.base import Floats
 from core.whole_table.results import GraphEdge, GraphResult
 
-STABLE = 0.7
-"""An edge that fewer subsamples than this also find is drawn dashed."""
+STABLE = 0.8
+"""An edge that fewer subsamples than this also find, with the same marks, is drawn dashed."""
 
 
 def draw_graph(result: GraphResult) -> str:
@@ -73,7 +73,7 @@ def _path(a: Floats, b: Floats, *, neighbours: bool) -> Floats:
 def _draw_edge(axes: Axes, edge: GraphEdge, path: Floats, *, gap: float) -> None:
     gap = min(gap, float(np.linalg.norm(path[-1] - path[0])) / 4)
     path = path[np.linalg.norm(path[:, None] - path[[0, -1]], axis=2).min(axis=1) > gap]
-    stable = edge.stability >= STABLE
+    stable = edge.mark_stability >= STABLE
     colour = ACCENT if stable else MUTED
     axes.plot(*path.T, color=colour, linewidth=1.5, linestyle="-" if stable else (0, (3, 2)))
     for mark, (tip, inner) in ((edge.mark[0], path[[0, 3]]), (edge.mark[-1], path[[-1, -4]])):

@@ -48,6 +48,8 @@ def draw_delta(delta: Delta, regions: tuple[Region, ...]) -> str:
 
 def draw_ratio(ratio: float, bounds: RatioBounds) -> str:
     """CAN's ratio of the two noises among its bounds."""
+    # A column without noise has a ratio so extreme that it would hide the bounds.
+    ratio = min(max(ratio, bounds.low / 100), bounds.high * 100)
     reach = 3 * max(ratio, 1 / ratio, bounds.high, 1 / bounds.low, 4)
     cuts = sorted({1 / reach, bounds.low, 1 / bounds.high, bounds.high, 1 / bounds.low, reach})
     outcomes = {"common_cause": "common_cause", "undetermined": "failure"}

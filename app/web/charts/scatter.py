@@ -4,18 +4,20 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.axis import YAxis
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from app.web.charts.canvas import ACCENT, HIGHLIGHT, MUTED, as_svg, label
 from core.base import Floats, Ints, Mask
-from core.plot import Axis, Plot
+from core.plot import FEW_BINS, Axis, Plot
 
-_AXIS_POINTS = 230
+_AXIS_POINTS = 250
 _LARGEST_DOT = 18
 _SIZE_STEPS = 16
 
@@ -32,12 +34,16 @@ class _Bins:
         return 0 if -4 <= power <= 6 else power
 
     def scaled(self, values: tuple[float, ...]) -> Floats:
-        return np.array(values) / float(f"1e{self.power}")
+        return np.asarray(np.array(values) / float(f"1e{self.power}"))
 
     @property
     def centres(self) -> Floats:
         edges = self.scaled(self.axis.edges)
         return np.asarray((edges[:-1] + edges[1:]) / 2)
+
+    @property
+    def widths(self) -> Floats:
+        return np.diff(self.scaled(self.axis.edges))
 
     def holds_outliers(self, index: Ints) -> Mask:
         last = len(self.axis.edges) - 2
@@ -47,7 +53,7 @@ class _Bins:
 
 
 def draw_scatter(plot: Plot, a_name: str, b_name: str) -> str:
-    """A dot for each occupied bin, larger where it holds more rows, under the fitted curve."""
+    """A mark for each occupied bin, larger where it holds more rows, under the fitted curve."""
     a, b = _Bins(plot.a), _Bins(plot.b)
 
     def draw(axes: Axes) -> None:
@@ -97,32 +103,44 @@ def _mark_axis(drawn: DrawnAxis, bins: _Bins, name: str) -> None:
     drawn.set_label_text(label(name, width=40) + (f" ({', '.join(notes)})" if notes else ""))
 
 
-def _draw_counts(axes: Axes, counts: Ints, a: _Bins, b: _Bins) -> list[Line2D]:
-    """Draw the dots, and return the entries of their key."""
+def _draw_counts(axes: Axes, counts: Ints, a: _Bins, b: _Bins) -> list[Artist]:
+    """Draw the occupied bins, and return the entries of their key."""
     i, j = np.nonzero(counts)
-    most = max(int(counts.max()), 1)
-    # One crowded bin, such as a spike of zeros, must not shrink all the others to specks.
-    full = max(float(np.quantile(counts[i, j], 0.97)) if len(i) else 0, 4)
-    largest = min(1.1 * _AXIS_POINTS / max(counts.shape), _LARGEST_DOT)
-
-    def diameter(rows: Ints | int) -> Floats:
-        # Dots of one size share their outline in the file, which keeps it small.
-        share = np.ceil(np.sqrt(rows / full) * _SIZE_STEPS) / _SIZE_STEPS
-        return np.asarray(np.clip(largest * share, 2, _LARGEST_DOT))
-
     far = a.holds_outliers(i) | b.holds_outliers(j)
-    x, y, sizes = a.centres[i], b.centres[j], diameter(counts[i, j])
-    for size in np.unique(sizes[~far]):
-        chosen = ~far & (sizes == size)
-        axes.add_line(_dots(x[chosen], y[chosen], size))
-    key = [
-        _dots([], [], float(diameter(rows)), f"{rows:,} row{'s' * (rows > 1)}")
-        for rows in sorted({int(counts[i, j].min(initial=most)), most})
-    ]
+    x, y, rows = a.centres[i], b.centres[j], counts[i, j]
+    key: list[Artist] = []
+    if min(counts.shape) <= FEW_BINS < max(counts.shape):
+        key += _draw_bars(axes, i[~far], j[~far], rows[~far], a, b)
+    else:
+        key += _draw_dots(axes, x[~far], y[~far], rows[~far], bins=max(counts.shape))
     if far.any():
-        crosses = f"{counts[i, j][far].sum():,} off the scale"
+        crosses = f"{rows[far].sum():,} off the scale"
         key += axes.plot(x[far], y[far], "x", color=MUTED, ms=5, clip_on=False, label=crosses)
     return key
+
+
+def _draw_bars(axes: Axes, i: Ints, j: Ints, rows: Ints, a: _Bins, b: _Bins) -> list[Artist]:
+    """Against a column with few values, dots would stack in a line: draw a histogram for each."""
+    most = rows.max(initial=1)
+    share = np.maximum(0.85 * rows / most, 0.01)
+    a_share, b_share = (share, 0.9) if len(a.centres) <= FEW_BINS else (0.9, share)
+    width, height = a.widths[i] * a_share, b.widths[j] * b_share
+    axes.bar(a.centres[i], height, width, b.centres[j] - height / 2, color=ACCENT, alpha=0.7)
+    return [Patch(color=ACCENT, alpha=0.7, label=f"longest bar: {most:,} rows")]
+
+
+def _draw_dots(axes: Axes, x: Floats, y: Floats, rows: Ints, *, bins: int) -> list[Artist]:
+    if not len(rows):
+        return []
+    # One crowded bin, such as a spike of zeros, must not shrink all the others to specks.
+    full = max(float(np.quantile(rows, 0.97)), 4)
+    # Dots of one size share their outline in the file, which keeps it small.
+    share = np.ceil(np.sqrt(rows / full) * _SIZE_STEPS) / _SIZE_STEPS
+    sizes = np.clip(min(_AXIS_POINTS / bins, _LARGEST_DOT) * share, 2, _LARGEST_DOT)
+    for size in np.unique(sizes):
+        axes.add_line(_dots(x[sizes == size], y[sizes == size], size))
+    ends = {rows.min(): sizes.min(), rows.max(): sizes.max()}
+    return [_dots([], [], size, f"{n:,} row{'' if n == 1 else 's'}") for n, size in ends.items()]
 
 
 def _dots(x: Floats | list[float], y: Floats | list[float], size: float, name: str = "") -> Line2D:

@@ -1,5 +1,5 @@
 // What the server made of a file.
-import { byId, counted, element } from "./dom.js";
+import { byId, counted, element, withCode } from "./dom.js";
 
 export function showColumns(dataset, example) {
   const { columns, dropped, notices, rows } = dataset;
@@ -8,13 +8,15 @@ export function showColumns(dataset, example) {
   byId("dataset-size").textContent =
     `${counted(rows, "row")}, ${counted(columns.length, "column")}${leftOut}`;
   byId("dataset-notices").replaceChildren(
-    ...(example ? [example.about] : notices).map((notice) => element("li", {}, notice)),
+    ...(example ? [example.about] : notices).map((text) => element("li", {}, ...withCode(text))),
   );
   byId("columns").replaceChildren(
     ...columns.map((column) =>
       row(column.name, column.type, column.missing.toLocaleString("en"), notesOn(column)),
     ),
-    ...dropped.map((column) => row(column.name, "left out", "", column.message)),
+    ...dropped.map(({ name, message }) =>
+      row(name, "left out", "", element("span", {}, ...withCode(message))),
+    ),
   );
 }
 
@@ -33,7 +35,7 @@ function notesOn(column) {
     column.unit,
     column.levels.join(", "),
     column.repeats && "repeats",
-    censored && `${counted(censored, "censored value")}`,
+    censored && counted(censored, "censored value"),
     text && `text in ${counted(text, "cell")}`,
     column.computed_from.length && `computed from ${column.computed_from.join(", ")}`,
   ];

@@ -20,3 +20,17 @@ def test_an_unknown_example_lists_the_known_ones(server):
     response = server.http.get("/examples/nothing.json")
     assert response.status_code == 404
     assert "breast-cancer" in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [
+        ("dose-response", "a_causes_b"),
+        ("two-markers", "common_cause"),
+        ("straight-line", "undetermined"),
+    ],
+)
+def test_a_simulated_pair_shows_what_it_is_there_to_show(server, name, verdict):
+    job = server.run(server.http.get(f"/examples/{name}.json").json())
+    assert job["result"]["verdict"] == verdict
+    assert EXAMPLES[name].a in job["result"]["summary"]

@@ -9,11 +9,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from app.tables.options import Condition
 from app.web import figures
 from app.web.charts.scatter import draw_scatter
 from app.web.matrix import matrix_cells
 from app.web.report import render_report
-from app.web.wording import WAYS_OUT
+from app.web.wording import WAYS_OUT, describe_selection
 from core.base import Reason
 from core.paper.evidence import CanEvidence, DeltaEvidence
 from core.plot import plot_pair
@@ -157,6 +158,12 @@ def test_a_report_says_where_it_came_from_and_which_rows_it_is_about():
         assert expected in text
 
 
+def test_every_kind_of_condition_is_put_in_words():
+    for name, field in Condition.model_fields.items():
+        (sentence,) = describe_selection({"where": {"Age": {field.alias or name: 42}}})
+        assert "42" in sentence
+
+
 def test_the_matrix_reads_from_row_to_column():
     cells = matrix_cells(results.screen("x", "y", "z"))
     assert (cells["x", "y"].verdict, cells["y", "x"].verdict) == ("a_causes_b", "b_causes_a")
@@ -197,11 +204,12 @@ def test_far_outliers_are_owned_up_to():
     assert "3 off the scale" in labels(draw_scatter(plot_pair(values, values), "a", "b"))
 
 
-def test_rounding_never_shows_certainty():
+def test_rounding_never_overstates():
     assert [figures.percent(share) for share in (1, 0.996, 0.5, 0)] == [
         ">99%",
         ">99%",
         "50%",
         "<1%",
     ]
+    assert [figures.percent(share, 0.9) for share in (0.8999, 0.9)] == ["89.9%", "90%"]
     assert [figures.p_value(p) for p in (0, 0.0096, 1)] == ["< 0.001", "= 0.0096", "= 1.0"]

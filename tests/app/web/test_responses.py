@@ -1,0 +1,20 @@
+import anyio
+import matplotlib.figure
+
+from app.web import plot_response, report_response
+from app.web.report import render_report
+from tests.app.web import results
+
+
+def test_the_process_that_serves_requests_does_not_draw(monkeypatch):
+    result = results.pair(evidence={})
+    expected = render_report(result, "job-1")
+    monkeypatch.delattr(matplotlib.figure.Figure, "savefig")
+
+    async def respond():
+        report = await report_response(result, "job-1", None)
+        return report, await plot_response(result.plot, "Dose", "Response")
+
+    report, plot = anyio.run(respond)
+    assert report.body.decode() == expected
+    assert plot.body.startswith(b"<svg")
