@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from app.commands.audit import audit
+from app.commands.calibrate import calibrate
 from app.commands.detect import detect
 from app.commands.effect import effect
 from app.commands.graph import graph
@@ -17,7 +18,7 @@ from app.commands.worker import worker
 from core.base import InputError
 from worker.errors import ServiceError
 
-COMMANDS = (serve, worker, detect, screen, graph, effect, audit)
+COMMANDS = (serve, worker, detect, screen, graph, effect, calibrate, audit)
 
 # A traceback with its locals would print patients' values.
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -27,9 +27,9 @@ class LabelledPair:
 
 def read_labelled_pairs(folder: Path) -> list[LabelledPair]:
     """The pairs in the order of the index. Raises `InputError` if any cannot be read."""
-    index = _read_csv(folder / "index.csv", ("file", "truth")).fillna("")
+    index = _read_csv(folder / "index.csv", ("file", "truth")).dropna(how="all").fillna("")
     pairs = []
-    for number, row in enumerate(index.to_dict("records"), 1):
+    for number, row in zip(index.index + 1, index.to_dict("records"), strict=True):
         place = f"Row {number} of index.csv"
         if (truth := row["truth"].strip()) not in STRUCTURES:
             raise InputError(f"{place}: truth must be one of {', '.join(STRUCTURES)}.")

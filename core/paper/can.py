@@ -10,12 +10,12 @@ import numpy as np
 from scipy import optimize, stats
 from scipy.spatial import KDTree
 
-from core.base import Floats
-from core.paper.construction import unit_range
+from core.base import Floats, Reading, Reason
 from core.paper.evidence import Residual
 from core.paper.gaussian_process import KNOTS, evaluate, fit_curves
 from core.paper.hsic import Features, hsic, hsic_p_value, kernel_width
-from core.paper.isomap import isomap
+from core.paper.isomap import LandmarkIsomap, unit_range
+from core.paper.thresholds import RatioBounds
 
 SIGNIFICANCE = 0.05
 
@@ -24,6 +24,7 @@ _ROUNDS = 5
 _EVALUATIONS = 30
 _POSITION_WIDTH = 0.25
 _SMALLEST_VARIANCE = 1e-16
+_NO_NOISE = Residual(variance=_SMALLEST_VARIANCE, p_value=1.0)
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,35 @@ class CanFit:
         fits = min(self.a.p_value, self.b.p_value) > SIGNIFICANCE
         return self.a.variance / self.b.variance if fits else None
 
+    def read(self, bounds: RatioBounds) -> tuple[Reading, Reason | None]:
+        """The rule's reading, and the reason if there is none."""
+        if self.ratio is None:
+            return "undetermined", "no_model_fit"
+        reading = bounds.read(self.ratio)
+        return reading, "failure_region" if reading == "undetermined" else None
+
 
 def fit_can(a: Floats, b: Floats) -> CanFit:
-    """Start T from Isomap, then move it until the residuals are independent of it, or give up."""
+    """Fit the model with a column as T, if just one of them will do, and else with a hidden T.
+
+    A search from Isomap's T alone stops short of those two solutions: with a free position for
+    each row, it passes the tests long before it gets there.
+    """
     columns = np.array([(column - column.mean()) / column.std() for column in (a, b)])
-    t = isomap(unit_range(a), unit_range(b))
+    a_as_t = CanFit(_NO_NOISE, _regress(columns[1], on=a))
+    b_as_t = CanFit(_regress(columns[0], on=b), _NO_NOISE)
+    if (a_as_t.ratio is None) != (b_as_t.ratio is None):
+        return b_as_t if a_as_t.ratio is None else a_as_t
+    return _fit_hidden(LandmarkIsomap(a, b)(np.arange(len(a))), columns)
+
+
+def _regress(effect: Floats, *, on: Floats) -> Residual:
+    t = _even_out(on)
+    return _describe(effect - evaluate(fit_curves(t, effect[None]), t)[0][0], t)
+
+
+def _fit_hidden(t: Floats, columns: Floats) -> CanFit:
+    """Move T from this start until the residuals are independent of it, or give up."""
     for _ in range(_PROJECTIONS):
         curves = fit_curves(_even_out(t), columns)
         t = KNOTS[KDTree(curves.T).query(columns.T)[1]]

@@ -5,33 +5,41 @@ itself, so the score cannot orient their link, though it can orient that of T an
 common cause it can orient both. Δ measures how unequal the two links are.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from core.base import Floats, Progress, Reading, Reason, no_progress
+from core.base import Floats, Ints, Progress, Reading, Reason, no_progress
 from core.paper.evidence import Delta, DeltaScores
-from core.paper.isomap import isomap
+from core.paper.isomap import LandmarkIsomap
 from core.paper.thresholds import Regions, look_up
 
 SUBSAMPLE_SHARE = 0.95
 
 Name = TypeVar("Name")
+Description = TypeVar("Description")
 
-DirectionScore = Callable[[Floats, Floats], tuple[float, float]]
-"""Scores x → y and y → x. The smaller is favoured."""
+Embedder = Callable[[Floats, Floats], Callable[[Ints], Floats]]
+"""Given a pair, returns the function from a subsample's rows to their positions."""
 
-Embedding = Callable[[Floats, Floats], Floats]
+
+class DirectionScore(Protocol[Description]):
+    """A two-way method. It describes each column once, for all the links that the column is in."""
+
+    def describe(self, values: Floats) -> Description: ...
+
+    def score(self, cause: Description, effect: Description) -> float:
+        """Of two opposite directions, the one with the smaller score is favoured."""
 
 
 @dataclass(frozen=True)
 class Scorer:
     """The score of the links to T, and the score that orients a directed pair."""
 
-    link: DirectionScore
-    orient: DirectionScore
+    link: DirectionScore[Any]
+    orient: DirectionScore[Any]
 
 
 @dataclass(frozen=True)
@@ -65,31 +73,36 @@ def measure(
     *,
     bootstraps: int,
     seed: int,
-    embed: Embedding = isomap,
+    embedder: Embedder = LandmarkIsomap,
     progress: Progress = no_progress,
 ) -> dict[Name, Measurement]:
     """Δ under each scorer. They share the subsamples and their embeddings."""
     rng = np.random.default_rng(seed)
-    links: dict[Name, list[tuple[float, ...]]] = {name: [] for name in scorers}
+    embed = embedder(a, b)
+    links: dict[Name, list[list[float]]] = {name: [] for name in scorers}
     for done in range(1, bootstraps + 1):
         rows = rng.permutation(len(a))[: round(SUBSAMPLE_SHARE * len(a))]
-        x, y = unit_range(a[rows]), unit_range(b[rows])
-        t = embed(x, y)
+        t = embed(rows)
         for name, scorer in scorers.items():
-            links[name].append((*scorer.link(x, t), *scorer.link(y, t)))
+            links[name].append(_score_links(scorer.link, (a[rows], b[rows]), t))
         progress(done / bootstraps)
     return {
-        name: _summarise(np.array(links[name]), scorer.orient(a, b))
+        name: _summarise(np.array(links[name]), _score_links(scorer.orient, (a,), b))
         for name, scorer in scorers.items()
     }
 
 
-def unit_range(values: Floats) -> Floats:
-    """Scale to a range of 1. There is no shift, which beside a far outlier would cost digits."""
-    return values / (float(np.ptp(values)) or 1.0)
+def _score_links(method: DirectionScore[Any], columns: Iterable[Floats], to: Floats) -> list[float]:
+    """For each column, its scores as the cause of `to` and as its effect."""
+    other = method.describe(to)
+    return [
+        score
+        for column in map(method.describe, columns)
+        for score in (method.score(column, other), method.score(other, column))
+    ]
 
 
-def _summarise(links: Floats, orientation: tuple[float, float]) -> Measurement:
+def _summarise(links: Floats, orientation: list[float]) -> Measurement:
     gaps = np.abs(links[:, 0::2] - links[:, 1::2])
     larger = gaps.max(axis=1)
     values = np.ptp(gaps, axis=1) / np.where(larger > 0, larger, 1.0)

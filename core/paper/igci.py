@@ -4,42 +4,41 @@ The column that is closer to the reference distribution is taken for the cause. 
 at the two marginals only, and never at the pairing.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
 from core.base import Floats
 
-_TINY = 1e-300
 
+@dataclass(frozen=True)
+class Igci:
+    """The direction score. `np.std` as the scale gives a Gaussian reference, `np.ptp` a uniform."""
 
-def igci_gaussian(x: Floats, y: Floats) -> tuple[float, float]:
-    """Scores of x → y and y → x, with a Gaussian reference."""
-    score = _entropy(y, float(y.std())) - _entropy(x, float(x.std()))
-    return score, -score
+    scale: Callable[[Floats], np.floating]
 
+    def describe(self, values: Floats) -> float:
+        """The spacing estimate of the scaled column's entropy, up to a constant."""
+        spacings = np.diff(_spread_ties(values))
+        spacings = spacings[spacings > 0]
+        return float(np.log(spacings / self.scale(values)).mean()) if len(spacings) else 0.0
 
-def igci_uniform(x: Floats, y: Floats) -> tuple[float, float]:
-    """Scores of x → y and y → x, with a uniform reference."""
-    score = _entropy(y, float(np.ptp(y))) - _entropy(x, float(np.ptp(x)))
-    return score, -score
-
-
-def _entropy(values: Floats, scale: float) -> float:
-    """The spacing estimate for `values / scale`, but for a constant that depends on their count."""
-    ordered = _spread_ties(values)
-    step = round(len(values) ** 0.5)
-    spacings = np.maximum(ordered[step:] - ordered[:-step], _TINY)
-    return float(np.log(spacings).mean() - np.log(max(scale, _TINY)))
+    def score(self, cause: float, effect: float) -> float:
+        return effect - cause
 
 
 def _spread_ties(values: Floats) -> Floats:
-    """The sorted values, with equal ones spread evenly over the step that they were rounded to.
+    """The sorted values, with equal ones scattered over the step that they were rounded to.
 
-    Skipping their zero spacings instead would make the more coarsely rounded column the cause.
+    Skipping their zero spacings, or spacing them evenly, would raise a column's entropy and so
+    make the more coarsely rounded one the cause.
     """
-    levels, counts = np.unique(values, return_counts=True)
-    if len(levels) in (1, len(values)):
-        return np.repeat(levels, counts)
+    ordered = np.sort(values)
+    if (ordered[1:] > ordered[:-1]).all() or ordered[0] == ordered[-1]:
+        return ordered
+    levels, counts = np.unique(ordered, return_counts=True)
     gaps = np.diff(levels)
-    width = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
-    place = np.arange(len(values)) + 0.5 - np.repeat(np.cumsum(counts) - counts / 2, counts)
-    return np.asarray(np.repeat(levels, counts) + place * np.repeat(width / counts, counts))
+    steps = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf]) * (counts > 1)
+    offsets = np.random.default_rng(0).uniform(-0.5, 0.5, len(values))
+    return np.sort(ordered + offsets * np.repeat(steps, counts))
