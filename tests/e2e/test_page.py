@@ -326,6 +326,8 @@ def test_a_graph_is_drawn_and_exported(page, server, tmp_path):
 
 def test_an_effect_is_shown_beside_the_unadjusted_figure(page, server):
     open_cohort(page, server, "Effect")
+    press(page, "Analyse")
+    expect(page.locator("#question-problem")).to_contain_text("Tick the columns to adjust for")
     tick(page, "#covariates", "Severity")
     press(page, "Analyse")
     # In the example, treatment saves two days, but goes to the sickest.

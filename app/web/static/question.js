@@ -92,6 +92,9 @@ function readQuestion() {
     return { a: fields.a.value, b: fields.b.value, adjust_for: unlessEmpty(covariates), method };
   }
   if (kind === "effect") {
+    if (!covariates.length && !fields.randomised.checked) {
+      throw new Error("Tick the columns to adjust for, or say that the treatment was randomised.");
+    }
     const [treatment, outcome] = [fields.treatment.value, fields.outcome.value];
     return { kind, treatment, outcome, adjust_for: covariates };
   }
