@@ -31,7 +31,7 @@ def our_edges(table: Table, **request: Any) -> Edges:
     names = [column.name for column in table.columns]
     variables = draw_variables(table, names, limit=10_000, seed=0).variables
     test = "nonlinear" if spec.test == "auto" else spec.test
-    return set(find_links(spec, test, list(variables.values()))[0])
+    return set(find_links(spec, test, list(variables.values())).links)
 
 
 def causal_learns_edges(table: Table, algorithm: str, test: str = "fisherz") -> Edges:
@@ -61,7 +61,7 @@ def show_graphs(rng: np.random.Generator) -> None:
         print(f"{algorithm}, gaussian test: the same as causal-learn in {same} of {len(tables)}")
 
     _show_wrong_marks(rng)
-    large, small = y_structure(rng, 5000), y_structure(rng, 1000)
+    large, small = y_structure(rng, 5000), y_structure(rng, 2000)
     start = time.process_time()
     our_edges(large)
     ours = time.process_time() - start
@@ -70,7 +70,7 @@ def show_graphs(rng: np.random.Generator) -> None:
     causal_learns_edges(small, "fci", "kci")
     kci = time.process_time() - start - ours - job
     print(
-        f"CPU seconds: our search of 5,000 rows {ours:.2f}, the whole job {job:.1f}; KCI on 1,000 "
+        f"CPU seconds: our search of 5,000 rows {ours:.2f}, the whole job {job:.1f}; KCI on 2,000 "
         f"rows {kci:.1f}, which is {kci / ours:.0f} and {kci / job:.0f} times as long"
     )
 

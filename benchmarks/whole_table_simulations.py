@@ -30,7 +30,7 @@ def table_of(**columns: NDArray[Any]) -> Table:
     return Table(tuple(column(name, values) for name, values in columns.items()))
 
 
-def _scaled(values: Floats) -> Floats:
+def _scaled(values: NDArray[Any]) -> NDArray[Any]:
     return np.asarray((values - values.mean()) / values.std())
 
 
@@ -151,9 +151,9 @@ def treated_cohort(rng: Generator, family: str, rows: int = 1000) -> tuple[Table
     crp = rng.lognormal(1, 0.8, population).round(1)
     smoking = rng.choice(3, population, p=[0.5, 0.3, 0.2])
     male = rng.random(population) < 0.5
-    by_age, by_crp = (_scaled(_curve(rng)(_scaled(v))) for v in (1.0 * age, np.log1p(crp)))
+    by_age, by_crp = (_scaled(_curve(rng)(_scaled(v))) for v in (age, np.log1p(crp)))
     risk = _scaled(by_age + 0.7 * by_crp + np.array([0, 0.5, 1.2])[smoking] + 0.6 * male * by_age)
-    baseline = 1.5 * risk + 0.5 * _scaled(_curve(rng)(_scaled(1.0 * age))) + 0.5 * male
+    baseline = 1.5 * risk + 0.5 * _scaled(_curve(rng)(_scaled(age))) + 0.5 * male
     noise = _noise(rng, population)
     t: NDArray[Any] = rng.random(population) < expit(0.9 * risk - 0.3)
 

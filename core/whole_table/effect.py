@@ -1,5 +1,6 @@
 """The average effect of a treatment on an outcome, by adjustment for named confounders."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -189,11 +190,9 @@ def _summarise(
 
 
 def _quoted(figure: Estimate) -> str:
-    """With as many digits as the standard error warrants."""
-    size = max(map(abs, figure.interval))
-    ratio = size / figure.standard_error if figure.standard_error else 1
-    digits = min(max(int(np.log10(ratio)) + 2, 2), 6)
-    estimate, low, high = (
-        f"{float(f'{value:.{digits}g}'):,g}" for value in (figure.estimate, *figure.interval)
-    )
-    return f"{estimate} (95% interval {low} to {high})"
+    """With as many decimals as show two digits of the interval's width."""
+    low, high = figure.interval
+    width = max(high - low, 1e-5 * abs(figure.estimate)) or 1
+    decimals = max(1 - math.floor(math.log10(width)), 0)
+    form = f"z,.{decimals}f" if decimals < 10 and width < 1e12 else ".4g"
+    return f"{figure.estimate:{form}} (95% interval {low:{form}} to {high:{form}})"

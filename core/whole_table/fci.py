@@ -16,14 +16,19 @@ from core.whole_table.search import Link, Search, Separators, Triple, neighbours
 
 
 def run_fci(search: Search, *, conservative: bool, beam: int) -> list[Link]:
-    """`beam` is how many subsets of Possible-D-Sep, of each size, are grown into larger ones."""
+    """Where not every subset of Possible-D-Sep is tried, the best `beam` of each size are grown."""
     graph, separators = search.skeleton()
     FCI.rule0(graph, search.nodes, separators, None, False)
-    for edge in graph.get_graph_edges():
-        a, b = edge.get_node1().name, edge.get_node2().name
-        if given := _separate(search, graph, a, b, beam) or _separate(search, graph, b, a, beam):
-            graph.remove_edge(edge)
-            separators[a, b] = separators[b, a] = set(given)
+    edges = [(edge.get_node1().name, edge.get_node2().name) for edge in graph.get_graph_edges()]
+    pools = (_pool(graph, *ends) for edge in edges for ends in permutations(edge))
+    if not conservative and all(len(pool) <= search.depth for pool in pools):
+        FCI.removeByPossibleDsep(graph, search.test, search.alpha, separators)
+    else:
+        for a, b in edges:
+            given = _separate(search, graph, a, b, beam) or _separate(search, graph, b, a, beam)
+            if given:
+                graph.remove_edge(graph.get_edge(graph.nodes[a], graph.nodes[b]))
+                separators[a, b] = separators[b, a] = set(given)
 
     ambiguous: set[Triple] = set()
     if conservative:
@@ -41,9 +46,14 @@ def run_fci(search: Search, *, conservative: bool, beam: int) -> list[Link]:
     return list(read_links(graph))
 
 
+def _pool(graph: Any, a: int, b: int) -> list[int]:
+    """Possible-D-Sep: the columns that may be needed to separate a from b."""
+    return [node.name for node in FCI.getPossibleDsep(graph.nodes[a], graph.nodes[b], graph, -1)]
+
+
 def _separate(search: Search, graph: Any, a: int, b: int, width: int) -> Given | None:
-    """A subset of a's Possible-D-Sep that separates a from b, found by beam search."""
-    pool = [node.name for node in FCI.getPossibleDsep(graph.nodes[a], graph.nodes[b], graph, -1)]
+    """A subset of the pool that separates a from b, found by beam search."""
+    pool = _pool(graph, a, b)
 
     def already_tried(given: Given) -> bool:
         return len(given) < 2 or any(neighbours(graph, end).issuperset(given) for end in (a, b))

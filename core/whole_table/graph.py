@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, combinations, count, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,12 +49,20 @@ class _Link(Frozen):
     suggestion: Suggestion | None = None
 
 
+class Found(NamedTuple):
+    links: list[tuple[str, str, Mark]]
+    stopped_at: int | None
+    """The largest conditioning set, if larger ones were left untried."""
+    contradicted: list[str]
+
+
 class _Part(Frozen):
     """One search: the first on all rows, the others on half of them."""
 
     links: tuple[_Link, ...]
     test: IndependenceTest
     stopped_at: int | None
+    contradicted: list[str]
     rows: Rows
     heaped: list[str]
 
@@ -88,13 +97,18 @@ def search_graph(spec: GraphSpec, table: Table, task: int, progress: Progress) -
     if task:
         half = np.random.default_rng([spec.seed, task]).permutation(rows.used)[: rows.used // 2]
         variables = [variable.take(half) for variable in variables]
-    found, stopped_at = find_links(spec, test, variables, progress)
-    links = [_Link(a=a, b=b, mark=mark) for a, b, mark in found]
+    found = find_links(spec, test, variables, progress)
+    links = [_Link(a=a, b=b, mark=mark) for a, b, mark in found.links]
     if not task:
         links = [_with_suggestion(link, spec, table) for link in links]
-    heaped = heaped_names(used.columns)
-    part = _Part(links=tuple(links), test=test, stopped_at=stopped_at, rows=rows, heaped=heaped)
-    return part.model_dump_json()
+    return _Part(
+        links=tuple(links),
+        test=test,
+        stopped_at=found.stopped_at,
+        contradicted=found.contradicted,
+        rows=rows,
+        heaped=heaped_names(used.columns),
+    ).model_dump_json()
 
 
 def find_links(
@@ -102,8 +116,8 @@ def find_links(
     test: IndependenceTest,
     variables: Sequence[Variable],
     progress: Progress = no_progress,
-) -> tuple[list[tuple[str, str, Mark]], int | None]:
-    """One search: its links, and its largest conditioning set if larger ones were left untried."""
+) -> Found:
+    """One search of the given rows."""
     from core.whole_table.fci import run_fci
     from core.whole_table.pc import run_pc
     from core.whole_table.search import Search
@@ -130,8 +144,11 @@ def find_links(
         found = run_fci(search, conservative=not textbook, beam=100 if textbook else 1)
     else:
         found = run_pc(search, conservative=spec.algorithm == "cpc")
-    links = [(names[a], names[b], mark) for a, b, mark in found]
-    return links, search.depth if search.cut_short else None
+    return Found(
+        links=[(names[a], names[b], mark) for a, b, mark in found],
+        stopped_at=search.depth if search.cut_short else None,
+        contradicted=[names[column] for column in search.contradicted],
+    )
 
 
 def combine_graph(spec: GraphSpec, table: Table, parts: Sequence[str]) -> GraphResult:
@@ -246,6 +263,12 @@ def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[Grap
         sentences.append(
             f"No test held more than {counted(whole.stopped_at, 'column')} fixed, so some links "
             "may run through others."
+        )
+    if whole.contradicted:
+        sentences.append(
+            f"The tests are at odds around {listed(whole.contradicted)}, so ends there are left "
+            "open, and a link nearby may be missing. Effects that cancel do this, as when a "
+            "treatment goes to the sickest."
         )
     if computed := [name for name in names if set(table.derived.get(name, ())) & set(names)]:
         sentences.append(

@@ -64,6 +64,7 @@ class Search:
 
     `depth` is the largest conditioning set. It is below `max_depth` if the next size would have
     needed more than `tests_a_depth` tests. `cut_short` says that sets were left untried.
+    `contradicted` lists the columns at which `judge_triples` found the tests at odds.
     """
 
     def __init__(
@@ -79,6 +80,7 @@ class Search:
         self.test = _CachedTest(p_value)
         self.alpha = float(alpha)
         self.forbidden = forbidden
+        self.contradicted: list[int] = []
         self.no_data = np.empty((0, size))
         # causal-learn iterates over sets of nodes. Hashes of text would differ between processes.
         self.nodes = [GraphNode(position) for position in range(size)]
@@ -104,8 +106,8 @@ class Search:
     def judge_triples(self, graph: Any, separators: Separators) -> Triples:
         """The conservative rule (Ramsey, Zhang and Spirtes 2006): all separating sets must agree.
 
-        The sets tried are the one that was found, and those of either end's neighbours that
-        differ from it by a column or have at most two.
+        The sets tried are the one that was found, that set with one common neighbour put in or
+        taken out, and the small sets of either end's neighbours.
         """
         triples = Triples(set(), set(), set())
         for x, y in combinations(range(len(self.nodes)), 2):
@@ -130,7 +132,23 @@ class Search:
                 else:
                     kind = triples.non_colliders if inside else triples.colliders
                 kind.add((x, middle, y))
+        self._set_contradictions_aside(triples)
         return triples
+
+    def _set_contradictions_aside(self, triples: Triples) -> None:
+        """Two arrowheads cannot meet in a non-collider, so trust no triple that says they do.
+
+        This is the trace of effects that cancel, as when a treatment goes to the sickest.
+        """
+        heads = {(middle, end) for x, middle, y in triples.colliders for end in (x, y)}
+        heads.update(self.forbidden)
+        clashes = {t for t in triples.non_colliders if {(t[1], t[0]), (t[1], t[2])} <= heads}
+        doubted = {(middle, end) for x, middle, y in clashes for end in (x, y)}
+        suspects = {t for t in triples.colliders if {(t[1], t[0]), (t[1], t[2])} & doubted}
+        triples.non_colliders.difference_update(clashes)
+        triples.colliders.difference_update(suspects)
+        triples.ambiguous.update(clashes, suspects)
+        self.contradicted = sorted({middle for _, middle, _ in clashes})
 
     def _tests_at_next_depth(self) -> int:
         degrees = (self.skeleton()[0].graph != 0).sum(axis=1).tolist()
