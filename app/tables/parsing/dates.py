@@ -11,6 +11,8 @@ from dateutil import parser
 from core.base import Floats, InputError
 
 _EPOCH = datetime(1970, 1, 1)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?\d{2}")
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{8}")
 _NAMED_MONTH = re.compile(r"\d{1,2}[- ]?[a-z]{3,9}[-, ]*\d{2}|[a-z]{3,9}\.? \d{1,2},? \d{4}", re.I)
@@ -49,7 +51,9 @@ def read_days(texts: Sequence[str], column: str, day_first: bool | None) -> Floa
     for place in others:
         text = texts[place]
         year_last = _YEAR_LAST.match(text) is not None
-        if year_last or _YEAR_FIRST.match(text) or _NAMED_MONTH.match(text):
+        if _SERIAL.fullmatch(text):
+            days[place] = float(text.replace(",", ".")) + _day(_SPREADSHEET_EPOCH)
+        elif year_last or _YEAR_FIRST.match(text) or _NAMED_MONTH.match(text):
             with contextlib.suppress(ValueError, OverflowError):
                 # SAS writes 17MAY2013:09:30:00.
                 spaced = re.sub(r"(?<=\d{4}):(?=\d\d:)", " ", text)

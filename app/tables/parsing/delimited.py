@@ -30,7 +30,7 @@ def read_delimited(text: TextIO, options: ReadOptions) -> RawTable:
 
 
 def _find_delimiter(lines: list[str]) -> str:
-    if not (sample := "".join(filter(str.strip, lines))):
+    if not (sample := "".join(filter(str.strip, lines)).replace("\0", " ")):
         raise InputError("The file is empty.")
     dialect = clevercsv.Detector().detect(sample[:_CHARACTERS_SAMPLED], delimiters=list(",;\t|"))
     if dialect is None or not dialect.delimiter:

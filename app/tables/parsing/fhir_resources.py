@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+from app.tables.names import fold
 from core.base import InputError
 
 LOINC = "http://loinc.org"
@@ -17,6 +18,14 @@ _SPACE = re.compile(r"\s*")
 
 class _Element(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """FHIR has no nulls, but warehouses export them for absent elements."""
+        if isinstance(given, dict):
+            return {name: value for name, value in given.items() if value is not None}
+        return given
 
 
 class Coding(_Element):
@@ -125,9 +134,10 @@ def _resources(node: object, patients: dict[str, str]) -> Iterator[dict[str, Any
         for item in node:
             yield from _resources(item, patients)
     elif isinstance(node, dict):
-        if node.get("resourceType") == "Observation":
+        kind = fold(str(node.get("resourceType")))
+        if kind == "observation":
             yield node
-        elif node.get("resourceType") == "Bundle":
+        elif kind == "bundle":
             yield from _resources(node.get("entry"), patients)
         elif isinstance(resource := node.get("resource"), dict):
             if resource.get("resourceType") == "Patient" and "id" in resource and "fullUrl" in node:

@@ -80,8 +80,8 @@ def read_grid(grid: Iterable[list[str]], options: ReadOptions) -> tuple[list[Raw
         notices.append(f"Row {number} was read as the header; the rows above it were left out.")
 
     body = deque(row for row in sample if row[0] > number)
-    while number and len(shape.numeric) > 1 and len(body) > 1 and shape.is_caption(body[0][1]):
-        notices.append(f"Row {body.popleft()[0]} has words instead of numbers, and was left out.")
+    while number and len(body) > 1 and _is_subheading(body[0][1], shape):
+        notices.append(f"Row {body.popleft()[0]} holds no numbers, and was left out.")
     data = _without_footer(chain(body, rows), shape, _labels(body), notices)
     arrays = _transpose(_aligned(data, header, shape, options.pad_rows, notices), len(header))
     if not len(arrays[0]):
@@ -119,6 +119,11 @@ def _header(sample: Sequence[Row], shape: _Shape, stated: int | None) -> Row:
             "number, or to 0 if there is none: the columns are then column_1, column_2 and so on."
         )
     return best
+
+
+def _is_subheading(cells: list[str], shape: _Shape) -> bool:
+    is_rule = not "".join(cells).strip("- ")
+    return is_rule or (len(shape.numeric) > 1 and shape.is_caption(cells))
 
 
 def _labels(rows: Iterable[Row]) -> Counter[str]:

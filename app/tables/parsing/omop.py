@@ -25,7 +25,11 @@ _EQUALS = "4172703"
 
 def is_omop(table: RawTable) -> bool:
     """Whether the table has the fields that mark OMOP measurements."""
-    return {column.name.lower() for column in table.columns} >= _REQUIRED
+    return _by_field(table).keys() >= _REQUIRED
+
+
+def _by_field(table: RawTable) -> dict[str, RawColumn]:
+    return {column.name.lower().replace(" ", "_"): column for column in table.columns}
 
 
 class _Field:
@@ -52,7 +56,7 @@ class _Field:
 
 def read_omop(table: RawTable, options: ReadOptions) -> Extract:
     """The readings in an OMOP measurement table."""
-    columns = {column.name.lower(): column for column in table.columns}
+    columns = _by_field(table)
     person = _Field(columns, "person_id")
     codes = np.array([place if text else np.nan for place, text in enumerate(person.texts)])
     value, gap = _values(columns, table, options)

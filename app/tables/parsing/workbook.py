@@ -1,7 +1,7 @@
 """Spreadsheets."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import BinaryIO
 
@@ -57,7 +57,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
             for number in range(top + 1, min(bottom, sheet.total_height) + 1):
                 continued[number].append(left - margin)
     above = [""] * sheet.width
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
         cells = list(map(_text, row))
         if any(cells):
             for place in continued.get(number, ()):

@@ -94,7 +94,7 @@ def test_each_kind_of_result():
         quantity(120),
         quantity(60, comparator="<"),
         {"valueString": "cuff too small"},
-        {"dataAbsentReason": {"text": "declined"}},
+        {"dataAbsentReason": {"text": "declined"}, "component": None},
     ]
     dataset = read(ndjson(*(observation(f"Patient/{n}", **r) for n, r in enumerate(results))))
     assert dataset.notes.columns[1].missing_by_reason == {"missing": 1, "censored": 1, "text": 1}

@@ -1,4 +1,8 @@
+import contextlib
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core.base import InputError
 from tests.support.tables import read, values
@@ -18,7 +22,7 @@ def names(content, **options):
         "Exported by:,Kim\nYear:,2024\n\na,b\n",
         "a,b\nkg,cm\n",
         "a,b\nAge at entry,Weight at entry\n",
-        "a,b\n---,---\n",
+        "a,b\n-,-\n",
         "# a,b\n",
     ],
 )
@@ -82,10 +86,37 @@ def test_a_level_called_total_is_no_footer():
     assert dataset.notes.rows == 153
 
 
+CELLS = [
+    "",
+    "1",
+    "2.5",
+    "1,234",
+    "<5",
+    "NA",
+    "x y",
+    "ID",
+    "Total",
+    '"',
+    "\0",
+    "1e999",
+    "٣",
+    "5 kg",
+    "#",
+]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=2, max_size=3), max_size=6))
+def test_any_grid_is_read_or_refused_with_a_message(rows):
+    with contextlib.suppress(InputError):
+        dataset = read("\n".join(map(";".join, rows)), pad_rows=True)
+        assert {len(column.values) for column in dataset.columns} == {dataset.notes.rows}
+
+
 def test_whatever_is_left_out_is_reported():
     notices = read("Study\na,b\nkg,cm\n" + BODY + "Mean,11\n").notes.notices
     assert [notice[:14] for notice in notices] == [
         "Row 2 was read",
-        "Row 3 has word",
+        "Row 3 holds no",
         "Left out below",
     ]

@@ -8,6 +8,7 @@ import pytest
 
 from app.tables import Selection, select
 from core.base import InputError
+from core.table import GAP_REASONS
 from core.whole_table.specs import ScreenSpec
 from tests.support.tables import as_csv, chosen, read, values
 
@@ -130,6 +131,18 @@ def test_dates_in_doubt_need_an_option():
     assert pairs(extract(reading(1, "a", "01FEB2020", 5), reading(1, "b", "20200203", 6))) == [
         (5, 6)
     ]
+
+
+def test_dates_as_a_spreadsheets_day_numbers():
+    assert pairs(extract(reading(1, "a", "43831", 5), reading(1, "b", 0, 6)), window_days=0) == [
+        (5, 6)
+    ]
+
+
+def test_a_person_whose_readings_are_all_codes_is_counted_as_such():
+    dataset = extract(reading(1, "a", 0, 0), reading(1, "b", 0, 0))
+    table = chosen(dataset, "a", "b", missing_values={"a": [0], "b": [0]})
+    assert [GAP_REASONS[column.gaps[0]] for column in table.columns] == ["missing_code"] * 2
 
 
 def test_neither_identifiers_nor_calendar_dates_are_stored():

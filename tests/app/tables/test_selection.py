@@ -126,3 +126,5 @@ def test_a_computed_column_is_known_when_its_other_source_is_not_chosen():
     dataset = read(as_csv([["Weight", "Height", "BMI"], *rows]))
     assert chosen(dataset, "Weight", "BMI").derived == {"BMI": ("Weight", "Height")}
     assert chosen(dataset, "Weight", "Height").derived == {}
+    result = run_job(PairSpec(a="Weight", b="BMI"), chosen(dataset, "Weight", "BMI"))
+    assert (result.verdict, result.reason) == ("undetermined", "derived_column")
