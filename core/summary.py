@@ -74,7 +74,9 @@ def summarise_pair(
     else:
         cause, effect = (a, b) if verdict == "a_causes_b" else (b, a)
         finding = f"The data suggest that {cause} causes {effect}"
-        caveat = "It does not rule out a common cause as well, and says nothing of the effect's size."
+        caveat = (
+            "It does not rule out a common cause as well, and says nothing of the effect's size."
+        )
     if probabilities is None:
         basis = f"read by the rule of {_METHOD_NAMES[method]}"
     else:

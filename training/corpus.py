@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from core.base import Floats, Ints
+from core.base import Floats
 from core.canonical import canonical_pair
 from core.dependence import SIGNIFICANCE, measure_dependence
 from core.detector import features, latent_curve, residuals, smoothing, views
@@ -18,7 +18,7 @@ from core.detector.features import BLOCK_ROWS, describe_pair
 from core.sample import MIN_ROWS
 from training.simulator import families, mechanisms, parts, recording
 from training.simulator.families import FAMILIES, Family
-from training.simulator.parts import log_uniform, pick
+from training.simulator.parts import log_uniform
 
 CHUNK = 500
 
@@ -28,7 +28,6 @@ class Corpus(NamedTuple):
 
     features: NDArray[np.float32]
     confounded: NDArray[np.bool_]
-    family: Ints
 
 
 def measure(first: Floats, second: Floats, seed: int) -> Floats | None:
@@ -65,3 +64,30 @@ def make_chunk(path: Path, family: Family, seed: int, number: int) -> None:
     partial = path.with_suffix(".partial.npz")
     np.savez(partial, features=np.array(rows, np.float32), confounded=confounded)
     partial.rename(path)
+
+
+def cache_folder(cache: Path) -> Path:
+    """Where this version of the simulator and the features keeps its chunks."""
+    modules = [features, latent_curve, residuals, smoothing, views]
+    modules += [families, mechanisms, parts, recording]
+    source = "".join(inspect.getsource(module) for module in modules)
+    return cache / hashlib.sha256(source.encode()).hexdigest()[:12]
+
+
+def build_corpus(*, seed: int, cache: Path, processes: int) -> Corpus:
+    """Simulate and measure every family's pairs, and shuffle them."""
+    folder = cache_folder(cache)
+    folder.mkdir(parents=True, exist_ok=True)
+    chunks = [
+        (folder / f"{family.__name__}-{seed}-{number}.npz", family, seed, number)
+        for family, pairs in FAMILIES.items()
+        for number in range(pairs // CHUNK)
+    ]
+    with ProcessPoolExecutor(processes) as pool:
+        for made in [pool.submit(make_chunk, *chunk) for chunk in chunks if not chunk[0].exists()]:
+            made.result()
+    stored = [dict(np.load(path)) for path, *_ in chunks]
+    order = np.random.default_rng(seed).permutation(len(stored) * CHUNK)
+    return Corpus(
+        *(np.concatenate([chunk[field] for chunk in stored])[order] for field in Corpus._fields)
+    )

@@ -1,14 +1,13 @@
 """Fitting the networks of `core.detector.network`. Only this file needs PyTorch."""
 
-from typing import Any
-
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import optimize, special
 from torch import nn
 from torch.nn import functional
 
-from core.base import Floats
+from core.base import Floats, Mask
 from core.detector.network import Classifier
 from training.corpus import Corpus
 
@@ -22,10 +21,10 @@ def fit_classifier(
     corpus: Corpus, *, seed: int, members: int, epochs: int, features: int | None = None
 ) -> Classifier:
     """Fit on 94% of the corpus and calibrate on the rest, using the leading `features`."""
-    rows = corpus.features[..., :features]
+    rows = corpus.features[..., :features].astype(np.float64)
     split = len(rows) * 94 // 100
-    arrays = {"centre": rows.mean(axis=(0, 1), dtype=np.float64)}
-    arrays["scale"] = rows.std(axis=(0, 1), dtype=np.float64) + 1e-6
+    arrays = {"centre": rows.mean(axis=(0, 1))}
+    arrays["scale"] = rows.std(axis=(0, 1)) + 1e-6
     scaled = Classifier(arrays).scaled(rows[:split]).astype(np.float32)
 
     torch.set_num_threads(1)
@@ -41,7 +40,7 @@ def fit_classifier(
     return Classifier(arrays)
 
 
-def _fit_network(scaled: Any, confounded: Any, epochs: int) -> dict[str, Floats]:
+def _fit_network(scaled: NDArray[np.float32], confounded: Mask, epochs: int) -> dict[str, Floats]:
     layers = nn.ModuleDict(
         {
             "encode": nn.Linear(scaled.shape[-1], _WIDTH),
@@ -60,7 +59,7 @@ def _fit_network(scaled: Any, confounded: Any, epochs: int) -> dict[str, Floats]
     )
     jitter = 0.25 * torch.randn(16 * _BATCH, *inputs.shape[1:])
     for _ in range(epochs):
-        for batch in torch.randperm(len(inputs))[: batches * _BATCH].split(_BATCH):
+        for batch in torch.randperm(len(inputs))[: batches * _BATCH].view(batches, _BATCH):
             start = int(torch.randint(len(jitter) - _BATCH, ()))
             noisy = inputs[batch] + jitter[start : start + _BATCH]
             encoded = functional.dropout(functional.silu(layers["encode"](noisy)), 0.1)
@@ -76,7 +75,7 @@ def _fit_network(scaled: Any, confounded: Any, epochs: int) -> dict[str, Floats]
     }
 
 
-def _fit_temperature(arrays: dict[str, Floats], rows: Any, confounded: Any) -> Floats:
+def _fit_temperature(arrays: dict[str, Floats], rows: Floats, confounded: Mask) -> Floats:
     logits = Classifier(arrays).logits(rows)
 
     def loss(temperature: float) -> float:

@@ -13,7 +13,6 @@ BLOCK_ROWS = 2000
 """The most rows seen at once. More would mostly expose harmless flaws in a directed model."""
 
 MARGINAL_FEATURES = 21
-"""This many leading features describe the candidate cause alone."""
 
 _QUANTILES = np.array([0, 0.01, 0.04, 0.1, 0.25, 0.5, 0.75, 0.9, 0.96, 0.99, 1])
 
@@ -54,6 +53,11 @@ def describe_pair(x: Floats, y: Floats, rng: np.random.Generator) -> Features:
     ]
     forward, backward = (latent.likelihoods[0, 0, 1:].max() for latent in latents)
     return Features(np.array(rows), curves[0] if forward >= backward else curves[1][:, ::-1])
+
+
+def describe_marginals(x: Floats, y: Floats, rng: np.random.Generator) -> Floats:
+    """The leading features of `describe_pair`: those that ignore how the rows are paired."""
+    return np.array([_marginal(make_variable(column, rng)) for column in (x, y)])
 
 
 def _marginal(column: Variable) -> Floats:

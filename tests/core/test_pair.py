@@ -56,7 +56,9 @@ AWKWARD = [
 
 
 def numbers(result):
-    return result.model_dump(include={"verdict", "reason", "probabilities", "dependence", "evidence"})
+    return result.model_dump(
+        include={"verdict", "reason", "probabilities", "dependence", "evidence"}
+    )
 
 
 def test_a_clear_direction_is_found_and_explained():

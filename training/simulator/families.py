@@ -94,6 +94,44 @@ def system(rng: Generator, rows: int, confounded: bool) -> Pair:
     return record(rng, values[first], roughly=roughly), record(rng, values[second], roughly=roughly)
 
 
+def cohort(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Pairs as studies collect them: in sites or seasons, by proxy, within inclusion limits.
+
+    Each of these spoils a directed model's fit, so a poor fit alone must not mean a common cause.
+    """
+    pool = 3 * rows
+    sites = int(log_uniform(rng, 2, 60))
+    site = rng.choice(sites, pool, p=rng.dirichlet(np.full(sites, 2)))
+
+    def by_site(values: Floats, most: float) -> Floats:
+        if rng.random() < 0.4:
+            return values
+        shift = rng.normal(0, rng.uniform(0.1, most), sites)
+        return standardised(values * np.exp(rng.normal(0, 0.15, sites))[site] + shift[site])
+
+    def effect_of(cause: Floats, most_noise: float) -> Floats:
+        kind = pick(rng, TIDY if rng.random() < 0.3 else UNTIDY)
+        level = log_uniform(rng, 0.2, most_noise)
+        effect = by_site(respond(rng, cause, kind, level, monotone=rng.random() < 0.65), level)
+        return standardised(distort(rng, effect)) if rng.random() < 0.3 else effect
+
+    hidden = draw_root(rng, pool)
+    hidden = by_site(hidden, 1.2) if rng.random() < 0.5 else hidden
+    first = effect_of(hidden, 1.5) if confounded or rng.random() < 0.25 else hidden
+    second = effect_of(hidden, 1.5) if confounded else effect_of(first, 2.5)
+    if not confounded and rng.random() < 0.3:
+        first = standardised(first + log_uniform(rng, 0.08, 0.45) * draw_noise(rng, pool))
+
+    included = np.ones(pool, dtype=bool)
+    for column in (first, second):
+        if rng.random() < 0.12:
+            low, high = np.quantile(column, [rng.uniform(0, 0.4), min(rng.uniform(0.7, 1.3), 1)])
+            included &= (column >= low) & (column <= high)
+    chosen = np.argsort(~included, kind="stable")[:rows]
+    first, second = standardised(first[chosen]), standardised(second[chosen])
+    return record(rng, first, roughly=True), record(rng, second, roughly=True)
+
+
 def entangled(rng: Generator, rows: int, confounded: bool) -> Pair:
     """Gaussian-process functions of a cause and its noise together, read with slight error."""
 
@@ -176,7 +214,8 @@ def _steep_or_same(rng: Generator, hidden: Floats, confounded: bool) -> Floats:
 
 FAMILIES: dict[Family, int] = {
     tidy: 30_000,
-    untidy: 22_000,
+    untidy: 18_000,
+    cohort: 14_000,
     system: 10_000,
     entangled: 8_000,
     linear: 6_000,
