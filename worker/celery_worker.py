@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+import time
 
 import structlog
 from celery import signals
@@ -12,9 +13,12 @@ from worker.runner import Runner
 from worker.settings import Settings
 from worker.store.database import Store
 from worker.store.migrations import open_store
-from worker.sweeper import Sweeper
+from worker.sweeper import SWEEP_SECONDS, Sweeper
 
 log = structlog.get_logger(__name__)
+
+UNASKED_SECONDS = 30
+"""An idle worker looks for tasks this often, even if Redis seems well and sends it nothing."""
 
 
 class _PoolProcess:
@@ -23,20 +27,38 @@ class _PoolProcess:
     def __init__(self, settings: Settings, shutdown_pipe: int) -> None:
         store = Store(settings)
         self._stopping = threading.Event()
-        self.runner = Runner(store, self._stopping)
-        broker = Broker(store)
-        self._sweeper = Sweeper(store, lambda: int(self.runner.can_work), chores=[broker.announce])
-        broker.start()
+        self._runner = Runner(store, self._stopping)
+        self._draining = threading.Lock()
+        self._drained_at = time.monotonic()
+        self._broker = Broker(store)
+        self._sweeper = Sweeper(
+            store, lambda: int(self._runner.can_work), chores=[self._broker.announce]
+        )
+        self._broker.start()
         self._sweeper.start()
         threading.Thread(target=self._await_shutdown, args=[shutdown_pipe], daemon=True).start()
+        threading.Thread(target=self._work_without_broker, daemon=True).start()
+
+    def drain(self, woken_by: str) -> None:
+        with self._draining, structlog.contextvars.bound_contextvars(woken_by=woken_by):
+            self._runner.drain()
+            self._drained_at = time.monotonic()
+
+    def close(self) -> None:
+        self._stopping.set()
+        with self._draining:
+            self._runner.close()
+        self._sweeper.stop()
 
     def _await_shutdown(self, pipe: int) -> None:
         os.read(pipe, 1)
         self._stopping.set()
 
-    def close(self) -> None:
-        self.runner.close()
-        self._sweeper.stop()
+    def _work_without_broker(self) -> None:
+        """Nothing restarts a frozen Redis or a silently dead connection, so do not wait for it."""
+        while not self._stopping.wait(SWEEP_SECONDS):
+            if not self._broker.reachable or time.monotonic() > self._drained_at + UNASKED_SECONDS:
+                self.drain("timer")
 
 
 def run_worker(settings: Settings) -> int:
@@ -55,7 +77,7 @@ def run_worker(settings: Settings) -> int:
         process = _PoolProcess(settings, shutdown_pipe)
 
     def drain() -> None:
-        process.runner.drain()
+        process.drain("celery")
 
     app.task(name=DRAIN)(drain)
     signals.worker_process_init.connect(start_process, weak=False)

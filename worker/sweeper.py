@@ -63,5 +63,6 @@ class Sweeper:
             chore()
         erased = expiry.expire(self._store)
         if erased or self._store.needs_scrub:
-            self._store.scrub()
+            with suppress(UnavailableError):
+                self._store.scrub(patience=0)
         return erased

@@ -50,7 +50,7 @@ class Health(Frozen):
 
 class Readiness(Frozen):
     status: Literal["ready", "degraded"] = Field(
-        description="`degraded`: jobs are accepted, but wait for the broker or for a worker."
+        description="`degraded`: jobs are accepted, but Redis is unreachable or no worker is alive."
     )
     database: Literal["ok"] = "ok"
     broker: Literal["ok", "unreachable", "none"]

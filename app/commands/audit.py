@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.setup import DataDir, connect
+from app.commands.start_up import DataDir, connect
 
 
 def audit(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.setup import DataDir, connect
+from app.commands.start_up import DataDir, connect
 
 keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 

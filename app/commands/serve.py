@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.setup import DataDir, start_up
+from app.commands.start_up import DataDir, start_up
 
 
 def serve(

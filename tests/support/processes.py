@@ -137,8 +137,7 @@ class Postgres(Process):
         initdb += ["-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run(initdb, user=user, cwd="/", check=True, capture_output=True)
         port = free_port()
-        self._server = f"postgresql://tertium@127.0.0.1:{port}"
-        self._databases = 0
+        self.url = f"postgresql://tertium@127.0.0.1:{port}/postgres"
         command = [self.programs / "postgres", "-D", self._cluster, "-h", "127.0.0.1", "-p", port]
         super().__init__([*command, "-k", ""], folder / "postgres.log", user=user, cwd="/")
 
@@ -146,12 +145,9 @@ class Postgres(Process):
         super().start()
         self.wait_until(self._answers)
 
-    def new_database(self) -> str:
-        """The URL of an empty database."""
-        self._databases += 1
-        with psycopg.connect(f"{self._server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE test{self._databases}".encode())
-        return f"{self._server}/test{self._databases}"
+    def empty(self) -> None:
+        with psycopg.connect(self.url) as connection:
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
     def crash(self) -> None:
         """PostgreSQL's immediate shutdown: it recovers from its log at the next start."""
@@ -162,6 +158,6 @@ class Postgres(Process):
         shutil.rmtree(self._cluster)
 
     def _answers(self) -> bool:
-        with suppress(psycopg.OperationalError), psycopg.connect(f"{self._server}/postgres"):
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
         return False

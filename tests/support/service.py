@@ -147,7 +147,7 @@ class Service:
         self.postgres.start()
         self._running.callback(self.postgres.remove)
         self.env["TERTIUM_BROKER_URL"] = self.redis.url
-        self.env["TERTIUM_DATABASE_URL"] = self.postgres.new_database()
+        self.env["TERTIUM_DATABASE_URL"] = self.postgres.url
 
     def _start(self, command: str, log: str) -> Process:
         process = Process([self._program, command], self.folder / log, self.env, cwd=self.folder)

@@ -49,7 +49,7 @@ class Store:
         self._engine = _sqlite_engine(url) if self._is_sqlite else _postgres_engine(url)
         # SQLite makes a second writer sleep and retry; threads do better to queue up here.
         self._writer = threading.Lock() if self._is_sqlite else nullcontext()
-        self.needs_scrub = True
+        self.needs_scrub = self._is_sqlite
         """The last scrub did not finish; at the start, an earlier process's may not have."""
 
     @contextmanager
@@ -82,21 +82,28 @@ class Store:
         """The database's clock, on which all machines agree."""
         return time.time() if self._is_sqlite else connection.execute(_POSTGRES_CLOCK).scalar_one()
 
-    def scrub(self) -> None:
+    def scrub(self, patience: float = LOCK_WAIT_SECONDS) -> None:
         """Empty SQLite's write-ahead log, where deleted rows would otherwise linger."""
-        if not self._is_sqlite:
-            return
-        give_up = time.monotonic() + LOCK_WAIT_SECONDS
+        give_up = time.monotonic() + patience
+        while self._is_sqlite and not self._truncate_log():
+            if time.monotonic() > give_up:
+                raise UnavailableError(
+                    "The data is deleted, but a reader of the database, such as a backup, keeps "
+                    "it from being overwritten. The service will do so as soon as it can."
+                )
+            time.sleep(0.1)
+
+    def _truncate_log(self) -> bool:
         with self._writer, self.read() as connection:
             self.needs_scrub = True
-            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy:
-                if time.monotonic() > give_up:
-                    raise UnavailableError(
-                        "The data is deleted, but the database is too busy to overwrite it now. "
-                        "The service will do so as soon as it can."
-                    )
-                time.sleep(0.01)
-            self.needs_scrub = False
+            # Writers are held up for as long as this waits for readers.
+            connection.exec_driver_sql("PRAGMA busy_timeout=100")
+            try:
+                outcome = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={1000 * LOCK_WAIT_SECONDS}")
+            self.needs_scrub = bool(outcome.busy)
+            return not outcome.busy
 
     def check_disk(self) -> None:
         """Refuse new data while there is still room to finish and delete what is here."""

@@ -111,6 +111,9 @@ def _insert(store: Store, caller: Caller, job: NewJob, fingerprint: Fingerprint)
         if job.dataset_id is not None:
             # Checked under the lock, so that no copy appears after its dataset was erased.
             source = datasets.find(connection, caller, job.dataset_id)
+            if source.expires_at < now:
+                # Otherwise a chain of jobs, each needing it in turn, would keep it for good.
+                raise NotFoundError("The dataset has expired. Upload the file again.")
             connection.execute(
                 stored.update().where(stored.c.id == job_id).values(expires_at=source.expires_at)
             )

@@ -1,0 +1,112 @@
+"""Who may call, and what each caller sees."""
+
+import json
+import stat
+
+import pytest
+
+from tests.support.data import chain_csv, quick_job
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"X-Forwarded-For": "127.0.0.1"},
+        {"X-Forwarded-Proto": "https"},
+        {"Forwarded": "for=127.0.0.1"},
+        {"X-Real-IP": "127.0.0.1"},
+        {"Via": "1.1 proxy"},
+        {"Host": "tertium.example"},
+        {"Host": "localhost.example"},
+        {"Host": "127.0.0.1.example"},
+        {"Origin": "https://other.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Authorization": "Bearer unknown"},
+    ],
+    ids=str,
+)
+def test_keyless_use_is_for_this_machine_alone(server, headers):
+    response = server.http.get("/v1/jobs", headers=headers)
+    assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_the_services_own_page_needs_no_key(server):
+    own_page = {"Origin": server.url, "Sec-Fetch-Site": "same-origin"}
+    for headers in (own_page, {"Host": "localhost:8000"}, {"Host": "[::1]:8000"}):
+        assert server.http.get("/v1/jobs", headers=headers).status_code == 200
+
+
+def test_every_route_to_data_needs_a_key_behind_a_broker(celery_server):
+    stranger = celery_server.client()
+    paths = stranger.get("/openapi.json").json()["paths"]
+    open_to_all = {
+        path
+        for path, methods in paths.items()
+        for method in methods
+        if stranger.request(method, path).status_code != 401
+    }
+    assert open_to_all == {"/v1/methods", "/healthz", "/readyz", "/metrics"}
+
+
+def test_a_service_behind_a_broker_is_closed_before_its_first_key(start_server, celery_server):
+    service = start_server(broker_url=celery_server.redis.url.replace("/0", "/1"))
+    assert service.http.get("/v1/jobs").status_code == 401
+    assert "tertium keys create" in service.logs()
+
+
+def test_a_client_sees_only_its_own(celery_server):
+    owner, other = celery_server.http, celery_server.client(celery_server.create_key("other"))
+    key = {"Idempotency-Key": "shared"}
+    dataset = celery_server.upload(chain_csv()).json()["id"]
+    job = owner.post("/v1/jobs", json=quick_job(), headers=key).json()["id"]
+    celery_server.finished(job)
+
+    for path, methods in owner.get("/openapi.json").json()["paths"].items():
+        for method in methods if "{" in path else ():
+            url = path.format(job_id=job, dataset_id=dataset)
+            assert other.request(method, url, params={"a": "x0", "b": "x1"}).status_code == 404
+    assert (
+        other.post("/v1/jobs", json={"dataset": dataset, "a": "x0", "b": "x1"}).status_code == 404
+    )
+    assert (
+        other.get("/v1/jobs").json()["jobs"] == other.get("/v1/datasets").json()["datasets"] == []
+    )
+    assert owner.get(f"/v1/datasets/{job}").status_code == 404
+    theirs = other.post("/v1/jobs", json=quick_job(1), headers=key | {"Prefer": "wait=60"})
+    assert theirs.json()["id"] != job
+
+
+def test_keys_from_the_first_to_the_revoking_of_the_last(start_server):
+    service = start_server(workers=0)
+    job = f"/v1/jobs/{service.submit(quick_job())}"
+    first, stranger, rotated = (service.create_key(name) for name in ("ward", "lab", "ward"))
+
+    def statuses():
+        return [service.client(k).get(job).status_code for k in (None, first, stranger, rotated)]
+
+    assert statuses() == [401, 200, 404, 200]
+    service.client(rotated).delete(job)
+
+    listing = service.command("keys", "list").stdout
+    key_ids = [line.split()[0] for line in listing.splitlines()]
+    for key_id in key_ids:
+        assert service.command("keys", "revoke", key_id).returncode == 0
+    assert statuses() == [401] * 4
+    assert "keys list" in service.command("keys", "revoke", "nothing").stderr
+
+    files = [path for path in service.data_dir.rglob("*") if path.is_file()]
+    everything = b"".join(path.read_bytes() for path in files) + (listing + service.logs()).encode()
+    assert first.encode() not in everything
+    for path in [service.data_dir, *service.data_dir.rglob("*")]:
+        assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+
+    entries = map(json.loads, service.command("audit").stdout.splitlines())
+    assert [(e["client"], e["actor"], e["action"]) for e in entries if e["target"] in job] == [
+        ("ward", "keyless", "job.submit"),
+        ("ward", key_ids[2], "job.canceled"),
+        ("ward", key_ids[2], "job.delete"),
+    ]
+    assert service.command("audit", "--since", "2999-01-01").stdout == ""

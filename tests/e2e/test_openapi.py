@@ -1,0 +1,59 @@
+"""Schemathesis sends what the OpenAPI document allows, and what it does not."""
+
+import subprocess
+import sys
+
+from tests.support.data import chain_csv, quick_job
+
+CHECKS = (
+    "not_a_server_error,status_code_conformance,content_type_conformance,"
+    "response_headers_conformance,response_schema_conformance"
+)
+# Generated ids would only ever get a 404, so most requests are given ids that exist.
+CONFIG = """
+[dictionaries.jobs]
+values = {jobs}
+[dictionaries.datasets]
+values = ["{dataset}"]
+[dictionaries.columns]
+values = ["x0", "x1", "x2"]
+[parameters]
+"header.prefer" = "wait=0"
+"path.job_id" = {{ dictionary = "jobs", probability = 0.8 }}
+"path.dataset_id" = {{ dictionary = "datasets", probability = 0.8 }}
+"body.dataset" = {{ dictionary = "datasets", probability = 0.8 }}
+"query.a" = {{ dictionary = "columns", probability = 0.8 }}
+"query.b" = {{ dictionary = "columns", probability = 0.8 }}
+"""
+
+
+def test_no_request_gets_a_500_or_an_answer_that_breaks_the_schema(any_server, tmp_path):
+    dataset = any_server.upload(chain_csv(rows=100, columns=3)).json()["id"]
+    pair = {"dataset": dataset, "a": "x0", "b": "x1"}
+    bodies = [
+        quick_job(method="auto"),
+        pair | {"adjust_for": ["x2"]},
+        {"dataset": dataset, "kind": "screen"},
+        {"dataset": dataset, "kind": "graph", "options": {"subsamples": 5}},
+        {
+            "dataset": dataset,
+            "kind": "effect",
+            "treatment": "x1",
+            "outcome": "x2",
+            "adjust_for": [],
+        },
+    ]
+    jobs = [any_server.run(body)["id"] for body in bodies]
+    (tmp_path / "schemathesis.toml").write_text(CONFIG.format(jobs=jobs, dataset=dataset))
+
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{any_server.url}/openapi.json"]
+    command += ["--checks", CHECKS, "--seed", "0", "--max-examples", "15", "--no-color"]
+    command += ["--phases", "examples,fuzzing", "--suppress-health-check", "all"]
+    command += ["--request-timeout", "120"]
+    if any_server.key:
+        command += ["--header", f"Authorization: Bearer {any_server.key}"]
+    for deletions in ("--exclude-method", "--include-method"):
+        done = subprocess.run(
+            [*command, deletions, "DELETE"], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
