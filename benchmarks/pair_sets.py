@@ -11,9 +11,11 @@ from app.labelled_pairs import LabelledPair
 from core.base import STRUCTURES, Floats
 from training.paper_generators import TABLE_1, TABLE_2, Cell
 from training.simulator.families import Family, Pair
-from training.simulator.unseen import UNSEEN_FAMILIES
+from training.simulator.unseen import SEALED_FAMILIES, UNSEEN_FAMILIES
 
 PairSet = Callable[[Generator], Iterator[LabelledPair]]
+
+_SIZES = (100, 250, 500, 1000, 2000)
 
 
 def _from_families(
@@ -115,7 +117,8 @@ def _one_family(family: Family, *sizes: int) -> PairSet:
 
 
 SIMULATED: dict[str, tuple[PairSet, int]] = {
-    "unseen": (partial(_from_families, UNSEEN_FAMILIES, (100, 250, 500, 1000, 2000)), 3000),
+    "unseen": (partial(_from_families, UNSEEN_FAMILIES, _SIZES), 1800),
+    "sealed": (partial(_from_families, SEALED_FAMILIES, _SIZES), 1200),
     "table_1": (partial(_from_cells, TABLE_1), 360),
     "table_2": (partial(_from_cells, TABLE_2), 360),
     "linear_non_gaussian": (_one_family(_linear_non_gaussian, 2000), 300),

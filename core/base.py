@@ -25,7 +25,6 @@ Verdict = Literal[Reading, "independent", "explained_by_covariates"]
 Reason = Literal[
     "low_probability",
     "outside_validated_range",
-    "evidence_conflicts",
     "linear_gaussian",
     "exact_line",
     "too_few_distinct_values",

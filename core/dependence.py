@@ -13,6 +13,7 @@ from core.base import Floats, Ints
 from core.results import Dependence
 
 SIGNIFICANCE = 0.01
+SHUFFLES = 20_000
 
 _BINS = 32
 _RESOLUTIONS = {1: 0.4, 2: 0.3, 4: 0.2, 8: 0.1}  # Cosines a column: share of the error rate.
@@ -20,7 +21,7 @@ _TOLERATED_EXCESS_VARIANCE = 0.01
 
 
 def measure_dependence(
-    x: Floats, y: Floats, *, seed: int = 0, shuffles: int = 20_000
+    x: Floats, y: Floats, *, seed: int = 0, shuffles: int = SHUFFLES
 ) -> Dependence:
     """Test two complete columns. `shuffles` bounds the permutations that sparse columns need."""
     (x_bin, x_basis), (y_bin, y_basis) = _rank_basis(x), _rank_basis(y)

@@ -20,20 +20,25 @@ from core.table import Table
 from core.verdict import METHOD_ROWS, Judgement, judge
 
 _SIDES: tuple[Literal["a", "b"], ...] = ("a", "b")
+_TOLERATED_SHIFT = 0.2  # In any probability, when a spike is left out.
 
 
 def check_pair(spec: PairSpec, table: Table) -> tuple[Ints, dict[str, int]]:
     """The complete rows and the count of others; raises `InputError` if there is no analysis."""
     if spec.a == spec.b:
         raise InputError(f"Both a and b name the column {spec.a!r}. Choose two columns.")
-    for column in map(table.column, (spec.a, spec.b)):
-        if column.type not in ("number", "category") or len(column.levels) > 2:
-            what = "several unordered categories" if column.levels else f"{column.type}s"
+    columns = table.column(spec.a), table.column(spec.b)
+    rows, dropped = complete_rows(table, (spec.a, spec.b))
+    for column in columns:
+        unordered = column.type == "category" and len(np.unique(column.values[rows])) > 2
+        if unordered or column.type == "identifier":
+            what = "several unordered categories" if unordered else "identifiers"
             raise InputError(
                 f"Column {column.name!r} holds {what}, and a pair needs numbers or two "
-                "categories. Choose another column, or recode this one as numbers."
+                "categories. Choose another column, keep two categories with `where`, or recode "
+                "it as numbers."
             )
-    return complete_rows(table, (spec.a, spec.b))
+    return rows, dropped
 
 
 def analyse_pair(
@@ -108,7 +113,7 @@ def _withhold(found: Judgement, reason: Literal["derived_column", "depends_on_sp
 def _rests_on_spikes(
     found: Judgement, values: Floats, spikes: list[list[Spike]], spec: PairSpec, significance: float
 ) -> bool:
-    """Whether the verdict would be another without the rows in the spikes."""
+    """Whether the finding would be another without the rows in the spikes."""
     heaped = [
         np.isin(column, [spike.value for spike in own])
         for column, own in zip(values, spikes, strict=True)
@@ -117,7 +122,15 @@ def _rests_on_spikes(
     if len(a) < MIN_ROWS or np.ptp(a) == 0 or np.ptp(b) == 0:
         return found.verdict not in ("independent", "undetermined")
     rest = canonical_pair(a, b, limit=MAX_ROWS, seed=spec.seed)
-    return judge(rest, spec, significance=significance, brief=True).verdict != found.verdict
+    without = judge(rest, spec, significance=significance, brief=True)
+    if without.verdict != found.verdict:
+        return True
+    if found.probabilities is None:
+        return False
+    if without.probabilities is None:
+        return True
+    before, after = found.probabilities.model_dump(), without.probabilities.model_dump()
+    return any(abs(before[name] - after[name]) > _TOLERATED_SHIFT for name in before)
 
 
 def _spike_warnings(spec: PairSpec, spikes: list[list[Spike]]) -> list[DataWarning]:

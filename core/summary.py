@@ -22,7 +22,7 @@ _WHY_UNDETERMINED: dict[Reason, str] = {
     "no_model_fit": "CAN found no curve that leaves independent noise in both columns.",
     "no_direction": "The method's scores favour neither direction.",
     "depends_on_spike": (
-        "The verdict changes when a heap of identical values at the end of a column is left out. "
+        "The finding changes when a heap of identical values at the end of a column is left out. "
         "If those values mean “not measured”, list them under missing_values and run again."
     ),
     "derived_column": (

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from core.base import Floats, InputError
 
-ColumnType = Literal["number", "category", "identifier", "date"]
+ColumnType = Literal["number", "category", "identifier"]
 
 GAP_REASONS = ("missing", "censored", "text", "missing_code")
 """Why a cell has no value. `Column.gaps` holds indices into this; stored data relies on them."""
@@ -20,7 +20,7 @@ class Column:
     """One column as numbers, with NaN where a cell has no value.
 
     A category holds indices into `levels`, which are sorted. An identifier holds arbitrary
-    codes, and a date holds days since 1970.
+    codes.
     """
 
     name: str

@@ -16,10 +16,6 @@ WAYS_OUT: dict[Reason, str] = {
         "Look in the scatter for mixed groups, or for codes that stand for a missing value. If "
         "there are any, leave those rows out."
     ),
-    "evidence_conflicts": (
-        "A direct effect and a common cause may both be at work. If you measured a likely common "
-        "cause, adjust for it."
-    ),
     "linear_gaussian": (
         "More rows of the same kind will not help. A causal graph with further columns may."
     ),

@@ -205,3 +205,9 @@ def test_unordered_categories_are_refused():
     ward = Column("a", np.arange(90.0) % 3, "category", ("east", "north", "west"))
     with pytest.raises(InputError, match="'a' holds several unordered categories"):
         analyse_pair(PairSpec(), Table((ward, Column("b", np.arange(90.0)))))
+
+
+def test_a_category_with_two_levels_left_is_analysed():
+    ward = Column("a", np.arange(90.0) % 2 * 2, "category", ("east", "north", "west"))
+    result = analyse_pair(PairSpec(), Table((ward, Column("b", np.arange(90.0)))))
+    assert result.verdict == "independent"

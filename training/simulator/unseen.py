@@ -72,6 +72,33 @@ def _staircase(rng: Generator, x: Floats) -> Floats:
     return standardised(steps + 0.3 * x) + _noise(rng, len(x))
 
 
+def _hormesis(rng: Generator, x: Floats) -> Floats:
+    """Two Hill curves: a low dose stimulates and a high dose inhibits."""
+    dose = np.exp(np.clip(x, -4, 4))
+    rise, fall = (1 / (1 + (half / dose) ** rng.uniform(1, 3)) for half in (0.5, 2.5))
+    return standardised(rise - rng.uniform(0, 1.3) * fall) + _noise(rng, len(x))
+
+
+def _titration(rng: Generator, x: Floats) -> Floats:
+    """A buffer: flat in the middle and steep at both ends, where it is also noisier."""
+    level = np.sinh(rng.uniform(0.6, 1.3) * np.clip(x - rng.normal(0, 0.5), -3, 3))
+    return standardised(level) + _noise(rng, len(x)) * np.sqrt(0.5 + 0.3 * np.abs(level))
+
+
+def _allometry(rng: Generator, x: Floats) -> Floats:
+    """A power law of size, with gamma-distributed variation."""
+    shape = rng.uniform(8, 60)
+    size = x - x.min() + rng.uniform(0.3, 1.5)
+    return np.asarray(size ** rng.uniform(0.5, 2) * rng.gamma(shape, 1 / shape, len(x)))
+
+
+def _saturation(rng: Generator, x: Floats) -> Floats:
+    """A percentage with beta-distributed scatter, as oxygen saturation follows pressure."""
+    mean = 0.5 + 0.9 * np.arctan(rng.uniform(0.7, 2) * (x + rng.uniform(0, 1))) / np.pi
+    precision = rng.uniform(10, 80)
+    return rng.beta(mean * precision, (1 - mean) * precision)
+
+
 def _family(mechanism: Mechanism) -> Family:
     def draw(rng: Generator, rows: int, confounded: bool) -> Pair:
         # The first column is built alike under every structure, so its shape gives nothing away.
@@ -85,7 +112,12 @@ def _family(mechanism: Mechanism) -> Family:
     return draw
 
 
-UNSEEN_FAMILIES: dict[str, Family] = {
-    mechanism.__name__.lstrip("_"): _family(mechanism)
-    for mechanism in (_concentration, _network, _growth, _bottleneck, _clearance, _staircase)
-}
+def _by_name(*mechanisms: Mechanism) -> dict[str, Family]:
+    return {mechanism.__name__.lstrip("_"): _family(mechanism) for mechanism in mechanisms}
+
+
+UNSEEN_FAMILIES = _by_name(_concentration, _network, _growth, _bottleneck, _clearance, _staircase)
+"""These may be consulted when designing the simulator or choosing a default."""
+
+SEALED_FAMILIES = _by_name(_hormesis, _titration, _allometry, _saturation)
+"""These are for scoring a finished model, and for nothing else."""
