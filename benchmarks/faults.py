@@ -33,11 +33,12 @@ def run_mode(folder: Path, mode: Mode, bodies: list[Json]) -> bool:
             extra = len(count_audit(service, "job.submit").keys() - set(ids))
             print(
                 f"| {mode} | {fault.__name__} | {outcome.unfinished_at_fault} "
-                f"| {outcome.attempts_cut_short} | {once} | {same} "
-                f"| {extra} | {outcome.interrupted_wait:.1f} |",
+                f"| {outcome.cut_short} | {once} | {same} "
+                f"| {extra} | {outcome.redone_after:.1f} | {outcome.longest_pause:.1f} |",
                 flush=True,
             )
-            sound &= once == same == len(bodies) and not extra and outcome.interrupted_wait < 60
+            sound &= once == same == len(bodies) and not extra
+            sound &= max(outcome.redone_after, outcome.longest_pause) < 60
     return sound
 
 
@@ -46,8 +47,8 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=200)
     bodies = [quick_job(seed) for seed in range(parser.parse_args().jobs)]
     print(
-        "| Mode | Fault | Unfinished when struck | Attempts cut short | Ended once | Same result "
-        "| Duplicates | Seconds until the jobs in hand had ended |\n" + "|---" * 8 + "|"
+        "| Mode | Fault | Unfinished when struck | Cut short | Ended once | Same result "
+        "| Duplicates | Those cut short redone after, s | Longest pause, s |\n" + "|---" * 9 + "|"
     )
     with tempfile.TemporaryDirectory() as folder:
         sound = [run_mode(Path(folder, mode), mode, bodies) for mode in FAULTS]

@@ -26,7 +26,7 @@ def test_every_job_ends_once_with_its_undisturbed_result(start_server, mode):
     cut_short = 0
     for fault in FAULTS[mode]:
         outcome = drill(service, fault, BODIES)
-        jobs, cut_short = outcome.jobs, cut_short + outcome.attempts_cut_short
+        jobs, cut_short = outcome.jobs, cut_short + outcome.cut_short
         assert [job["result"] for job in jobs] == [job["result"] for job in undisturbed], fault
         ids += [job["id"] for job in jobs]
     assert cut_short >= 2

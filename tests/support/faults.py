@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 import httpx
 import psutil
@@ -110,15 +111,17 @@ class Drill:
 
     jobs: list[Json]
     unfinished_at_fault: int
-    attempts_cut_short: int
-    interrupted_wait: float
-    """Seconds from the fault until every job that was running then had ended."""
+    cut_short: int
+    """Jobs whose worker died or handed them back."""
+    redone_after: float
+    """Seconds from the fault until the last of those had ended."""
+    longest_pause: float
+    """The most seconds, after the fault, in which no job ended."""
 
 
 def drill(service: Service, fault: Fault, bodies: Sequence[Json]) -> Drill:
     """Strike while jobs run and others are being submitted, then wait for all of them."""
     ids: list[str] = []
-    cut_short_before = _count_cut_short(service)
     half_sent = threading.Event()
 
     def submit_all() -> None:
@@ -138,11 +141,11 @@ def drill(service: Service, fault: Fault, bodies: Sequence[Json]) -> Drill:
     service.wait_until_up()
     wait_for(lambda: service.http.get("/readyz").is_success, "the database")
     jobs = [service.finished(job_id) for job_id in ids]
-    ends = [service.finished(job["id"])["finished_at"] for job in running]
-    last = max(datetime.fromisoformat(end).timestamp() for end in ends)
-    return Drill(
-        jobs, unfinished, _count_cut_short(service) - cut_short_before, max(last - struck, 0)
-    )
+    ends = {job["id"]: datetime.fromisoformat(job["finished_at"]).timestamp() for job in jobs}
+    redone = [ends[job_id] - struck for job_id in _cut_short(service) & ends.keys()]
+    since = sorted([struck, *(end for end in ends.values() if end > struck)])
+    pause = max((later - earlier for earlier, later in pairwise(since)), default=0)
+    return Drill(jobs, unfinished, len(redone), max(redone, default=0), pause)
 
 
 def count_audit(service: Service, *actions: str) -> Counter[str]:
@@ -151,8 +154,10 @@ def count_audit(service: Service, *actions: str) -> Counter[str]:
     return Counter(entry["target"] for entry in entries if entry["action"] in actions)
 
 
-def _count_cut_short(service: Service) -> int:
-    return sum(map(service.logs().count, ("worker lost", "task handed back")))
+def _cut_short(service: Service) -> set[str]:
+    lines = service.logs().splitlines()
+    cuts = (line for line in lines if "worker lost" in line or "task handed back" in line)
+    return {json.loads(line)["job_id"] for line in cuts}
 
 
 def _listed(service: Service, status: str) -> list[Json]:
