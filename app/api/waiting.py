@@ -13,7 +13,7 @@ from worker.store import jobs
 from worker.store.database import Store
 
 MAX_WAIT_SECONDS = 60
-TICK_SECONDS = 0.015
+TICK_SECONDS = 0.01
 
 
 class Watcher:

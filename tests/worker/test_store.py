@@ -9,7 +9,7 @@ import pytest
 
 from core.table import Column, Table
 from worker.errors import NotFoundError, QuotaError, UnavailableError
-from worker.store import audit, datasets, expiry, jobs, keys, samples, stats, tasks
+from worker.store import audit, datasets, expiry, jobs, keys, samples, schema, stats, tasks
 from worker.store.audit import Caller
 from worker.store.database import SQLITE_FILE
 from worker.store.samples import Samples
@@ -24,8 +24,8 @@ def let_pass(store, monkeypatch):
     """Moves the store's clock on by so many seconds."""
 
     def let_pass(seconds):
-        earlier = store.now
-        monkeypatch.setattr(store, "now", lambda connection: earlier(connection) + seconds)
+        earlier = store._ask_time
+        monkeypatch.setattr(store, "_ask_time", lambda *asked: earlier(*asked) + seconds)
 
     return let_pass
 
@@ -204,7 +204,8 @@ def test_no_copy_is_made_of_a_dataset_that_was_just_deleted(store):
     datasets.delete(store, ME, dataset)
     with pytest.raises(NotFoundError):
         submit(store, dataset_id=dataset)
-    assert stats.snapshot(store).stored_bytes == 0
+    with store.read() as connection:
+        assert connection.execute(schema.sample_columns.select()).all() == []
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)

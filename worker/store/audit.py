@@ -15,6 +15,13 @@ log = structlog.get_logger(__name__)
 
 REPEATED_READ_SECONDS = 60
 
+_RECENT = sa.select(audit.c.id).where(
+    audit.c.target == sa.bindparam("target"),
+    audit.c.at > sa.bindparam("since"),
+    audit.c.action == sa.bindparam("action"),
+    audit.c.actor == sa.bindparam("actor"),
+)
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -34,17 +41,13 @@ def record(connection: sa.Connection, now: float, caller: Caller, action: str, t
 def record_read(store: Store, caller: Caller, action: str, target: str) -> None:
     """Note that data was shown, once a minute at most however often it is polled."""
     with store.read() as connection:
-        recent = sa.select(audit.c.id).where(
-            audit.c.target == target,
-            audit.c.at > store.now(connection) - REPEATED_READ_SECONDS,
-            audit.c.action == action,
-            audit.c.actor == caller.actor,
-        )
-        if connection.execute(recent).first():
+        now = store.now(connection)
+        same = {"target": target, "action": action, "actor": caller.actor}
+        if connection.execute(_RECENT, same | {"since": now - REPEATED_READ_SECONDS}).first():
             return
     try:
         with store.transaction() as connection:
-            record(connection, store.now(connection), caller, action, target)
+            record(connection, now, caller, action, target)
     except UnavailableError:
         # A full disk should not lock people out of their results.
         log.error("audit entry not stored", action=action, target=target, **vars(caller))

@@ -20,12 +20,12 @@ log = structlog.get_logger(__name__)
 SQLITE_FILE = "tertium.sqlite"
 LOCK_WAIT_SECONDS = 20
 
-_POSTGRES_CLOCK = sa.text("SELECT extract(epoch FROM clock_timestamp())::float8")
+_POSTGRES_CLOCK = "SELECT extract(epoch FROM clock_timestamp())::float8"
 # The timeouts keep a frozen process from holding the lock for good. 0x54657274 spells "Tert".
-_POSTGRES_LOCK = sa.text(
-    f"SELECT set_config('lock_timeout', '{LOCK_WAIT_SECONDS}s', true),"
+_POSTGRES_LOCK = (
+    f"{_POSTGRES_CLOCK} FROM (SELECT set_config('lock_timeout', '{LOCK_WAIT_SECONDS}s', true),"
     f" set_config('idle_in_transaction_session_timeout', '{LOCK_WAIT_SECONDS}s', true),"
-    f" pg_advisory_xact_lock({0x54657274})"
+    f" pg_advisory_xact_lock({0x54657274})) AS locked"
 )
 
 
@@ -61,16 +61,15 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
         """A transaction that has not taken the lock yet, so that bulk writes hold nobody up."""
+        # The drivers begin none themselves, which spares every read two round trips.
+        begin = "BEGIN IMMEDIATE" if self._is_sqlite else "BEGIN ISOLATION LEVEL READ COMMITTED"
         with self._writer, self.read() as connection, connection.begin():
-            if self._is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql(begin)
             yield connection
 
     def lock(self, connection: sa.Connection) -> float:
         """Shut out other changes until the transaction ends, and give the time."""
-        if not self._is_sqlite:
-            connection.execute(_POSTGRES_LOCK)
-        return self.now(connection)
+        return self._ask_time(connection, _POSTGRES_LOCK)
 
     @contextmanager
     def write(self) -> Iterator[tuple[sa.Connection, float]]:
@@ -80,7 +79,10 @@ class Store:
 
     def now(self, connection: sa.Connection) -> float:
         """The database's clock, on which all machines agree."""
-        return time.time() if self._is_sqlite else connection.execute(_POSTGRES_CLOCK).scalar_one()
+        return self._ask_time(connection, _POSTGRES_CLOCK)
+
+    def _ask_time(self, connection: sa.Connection, query: str) -> float:
+        return time.time() if self._is_sqlite else connection.exec_driver_sql(query).scalar_one()
 
     def scrub(self, patience: float = LOCK_WAIT_SECONDS) -> None:
         """Empty SQLite's write-ahead log, where deleted rows would otherwise linger."""
@@ -165,7 +167,7 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
     return sa.create_engine(
         url,
         hide_parameters=True,
-        pool_pre_ping=True,
+        isolation_level="AUTOCOMMIT",
         pool_size=15,
         max_overflow=0,
         pool_use_lifo=True,

@@ -42,6 +42,9 @@ _JOB = (
     .outerjoin(results, results.c.job_id == jobs.c.id)
     .where(jobs.c.id == sa.bindparam("job"))
 )
+_STILL_UNFINISHED = sa.select(jobs.c.id).where(
+    jobs.c.id.in_(sa.bindparam("ids", expanding=True)), jobs.c.finished_at.is_(None)
+)
 
 
 @dataclass(frozen=True)
@@ -172,9 +175,8 @@ def list_page(
 
 
 def still_unfinished(store: Store, job_ids: Collection[str]) -> set[str]:
-    query = sa.select(jobs.c.id).where(jobs.c.id.in_(job_ids), jobs.c.finished_at.is_(None))
     with store.read() as connection:
-        return set(connection.scalars(query))
+        return set(connection.scalars(_STILL_UNFINISHED, {"ids": list(job_ids)}))
 
 
 def cancel(store: Store, caller: Caller, job_id: str) -> JobRow:

@@ -49,6 +49,27 @@ def _fairest_job() -> sa.Select[str, str, str, int, int]:
 
 
 _FAIREST_JOB = _fairest_job()
+_TAKE_TASK = tasks.update().where(
+    tasks.c.job_id == sa.bindparam("job"), tasks.c.position == sa.bindparam("index")
+)
+_SERVE_JOB = (
+    jobs.update()
+    .where(jobs.c.id == sa.bindparam("job"))
+    .values(
+        status="running",
+        started_at=sa.func.coalesce(jobs.c.started_at, sa.bindparam("now")),
+        served_at=sa.bindparam("now"),
+    )
+)
+_SERVE_CLIENT = clients.update().where(clients.c.id == sa.bindparam("client"))
+_UPDATE_HELD = tasks.update().where(_HELD)
+_STATE_IF_HELD = sa.select(tasks.c.state).where(_HELD)
+_COUNT_QUEUED = sa.select(sa.func.count()).select_from(
+    sa.select(tasks.c.position)
+    .where(tasks.c.state == "queued")
+    .limit(sa.bindparam("at_most"))
+    .subquery()
+)
 
 
 @dataclass(frozen=True)
@@ -72,22 +93,14 @@ def claim(store: Store) -> Lease | None:
         if job is None:
             return None
         lease = Lease(job.id, job.first, uuid.uuid4().hex, job.task_count, job.spec)
-        connection.execute(
-            tasks.update()
-            .where(tasks.c.job_id == job.id, tasks.c.position == job.first)
-            .values(
-                state="running", lease=lease.token, lease_until=now + store.settings.lease_seconds
-            )
-        )
-        started_at = sa.func.coalesce(jobs.c.started_at, now)
-        connection.execute(
-            jobs.update()
-            .where(jobs.c.id == job.id)
-            .values(status="running", started_at=started_at, served_at=now)
-        )
-        connection.execute(
-            clients.update().where(clients.c.id == job.client_id).values(served_at=now)
-        )
+        taken = {
+            "state": "running",
+            "lease": lease.token,
+            "lease_until": now + store.settings.lease_seconds,
+        }
+        connection.execute(_TAKE_TASK, {"job": job.id, "index": job.first, **taken})
+        connection.execute(_SERVE_JOB, {"job": job.id, "now": now})
+        connection.execute(_SERVE_CLIENT, {"client": job.client_id, "served_at": now})
         return lease
 
 
@@ -97,9 +110,7 @@ def renew(store: Store, lease: Lease, progress: float) -> bool:
     with store.transaction() as connection:
         until = store.now(connection) + store.settings.lease_seconds
         values = {"lease_until": until, "overdue": False, "progress": progress}
-        return bool(
-            connection.execute(tasks.update().where(_HELD), values | lease.names()).rowcount
-        )
+        return bool(connection.execute(_UPDATE_HELD, values | lease.names()).rowcount)
 
 
 def record_part(store: Store, lease: Lease, part: str) -> list[str] | None:
@@ -117,7 +128,7 @@ def record_part(store: Store, lease: Lease, part: str) -> list[str] | None:
         done = connection.execute(sa.select(jobs.c.tasks_done).where(job)).scalar_one()
         if done + 1 < lease.task_count:
             values = {**_RELEASED, "state": "done", "part": part}
-            connection.execute(tasks.update().where(_HELD), values | lease.names())
+            connection.execute(_UPDATE_HELD, values | lease.names())
             connection.execute(jobs.update().where(job).values(tasks_done=done + 1))
             return None
         stored = sa.select(tasks.c.part).where(tasks.c.job_id == lease.job_id)
@@ -157,7 +168,7 @@ def hand_back(store: Store, lease: Lease) -> None:
     """Give up a task for no fault of its own."""
     with store.write() as (connection, _):
         values = {**_RELEASED, "state": "queued"}
-        connection.execute(tasks.update().where(_HELD), values | lease.names())
+        connection.execute(_UPDATE_HELD, values | lease.names())
 
 
 def report_death(store: Store, lease: Lease) -> None:
@@ -188,14 +199,12 @@ def reclaim_abandoned(store: Store) -> None:
 
 
 def count_queued(store: Store, at_most: int) -> int:
-    queued = sa.select(tasks.c.position).where(tasks.c.state == "queued").limit(at_most)
     with store.read() as connection:
-        count = sa.select(sa.func.count()).select_from(queued.subquery())
-        return connection.execute(count).scalar_one()
+        return connection.execute(_COUNT_QUEUED, {"at_most": at_most}).scalar_one()
 
 
 def _holds(connection: sa.Connection, lease: Lease) -> bool:
-    return connection.scalar(sa.select(tasks.c.state).where(_HELD), lease.names()) is not None
+    return connection.scalar(_STATE_IF_HELD, lease.names()) is not None
 
 
 def _count_death(
