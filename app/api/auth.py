@@ -1,5 +1,6 @@
 """Who is calling."""
 
+import ipaddress
 import re
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import Headers
 
 from app.api.context import Service
+from worker.settings import Settings
 from worker.store import keys
 from worker.store.audit import Caller
 
@@ -20,6 +22,11 @@ _bearer = HTTPBearer(
 _HOW = "Send `Authorization: Bearer KEY`, with a key from `tertium keys create`."
 _LOCAL_HOST = re.compile(r"(localhost|127(\.[0-9]{1,3}){3}|\[::1\])(:[0-9]+)?", re.IGNORECASE)
 _PROXY_HEADER = re.compile(r"forwarded|via|x-forwarded-.*|x-real-ip|.*-(connecting|client)-ip")
+
+
+def allows_keyless(settings: Settings, listening_on: str) -> bool:
+    """Only a server that is evidently one person's own may ever do without keys."""
+    return settings.broker_url is None and ipaddress.ip_address(listening_on).is_loopback
 
 
 async def _authenticate(

@@ -1,6 +1,5 @@
 """Putting the service together, and running it until it is told to stop."""
 
-import ipaddress
 import math
 import signal
 import socket
@@ -15,6 +14,7 @@ from fastapi_offline import FastAPIOffline
 
 from app import web
 from app.api import datasets, discovery, downloads, jobs
+from app.api.auth import allows_keyless
 from app.api.context import Context
 from app.api.middleware import Observe
 from app.api.openapi import complete_document
@@ -63,8 +63,7 @@ def run_server(settings: Settings) -> None:
         spool = Spool(settings.data_dir)
         store = open_store(settings, patience=math.inf)
         running.callback(store.close)
-        is_local = settings.broker_url is None
-        dispatcher = LocalWorkers(store) if is_local else Broker(store)
+        dispatcher = LocalWorkers(store) if settings.broker_url is None else Broker(store)
         sweeper = Sweeper(
             store, dispatcher.count_workers, chores=(dispatcher.announce, spool.clear_abandoned)
         )
@@ -72,11 +71,11 @@ def run_server(settings: Settings) -> None:
             part.start()
             running.callback(part.stop)
 
-        address = ipaddress.ip_address(listener.getsockname()[0])
-        keyless = is_local and address.is_loopback
+        address = listener.getsockname()[0]
+        keyless = allows_keyless(settings, address)
         context = Context(store, dispatcher, sweeper, Watcher(store), keyless)
         server = _Server(context)
-        host = f"[{address}]" if address.version == 6 else address
+        host = f"[{address}]" if ":" in address else address
         log.info("serving", url=f"http://{host}:{settings.port}", database=store.location)
         if not keyless and not keys.any_created(store):
             log.warning("closed to all until a key is made: run `tertium keys create NAME`")

@@ -5,7 +5,9 @@ import stat
 
 import pytest
 
+from app.api.auth import allows_keyless
 from tests.support.data import chain_csv, quick_job
+from worker.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,14 @@ from tests.support.data import chain_csv, quick_job
 def test_keyless_use_is_for_this_machine_alone(server, headers):
     response = server.http.get("/v1/jobs", headers=headers)
     assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+@pytest.mark.parametrize(
+    ("address", "allowed"),
+    [("127.0.0.1", True), ("::1", True), ("0.0.0.0", False), ("::", False), ("192.0.2.1", False)],
+)
+def test_keyless_use_needs_a_server_that_listens_on_loopback(address, allowed):
+    assert allows_keyless(Settings(broker_url=None), address) == allowed
 
 
 def test_the_services_own_page_needs_no_key(server):
