@@ -106,14 +106,14 @@ def show_real_tables(folder: Path) -> None:
 
     screen = ScreenSpec(columns=NHANES_COLUMNS)
     table = select(nhanes, screen, ADULTS)[1]
-    for job in (GraphSpec(columns=NHANES_COLUMNS[:10]), screen):
+    for job in (GraphSpec(columns=NHANES_COLUMNS[:8]), screen):
         start = time.process_time()
         print(run_job(job, table).summary)
         print(f"That {job.kind} took {time.process_time() - start:.0f} CPU seconds")
     start = time.process_time()
-    for a, b in combinations(NHANES_COLUMNS, 2):
+    for a, b in list(combinations(NHANES_COLUMNS, 2))[::5]:
         run_job(PairSpec(a=a, b=b), table)
-    print(f"Its pairs one by one took {time.process_time() - start:.0f}")
+    print(f"A fifth of its pairs, one by one, took {time.process_time() - start:.0f}")
 
 
 def _show_adjusted(spec: PairSpec, table: Table) -> None:

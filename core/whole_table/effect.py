@@ -102,8 +102,6 @@ def _measure(variable: Variable, column: Column) -> _Measure:
 
 
 def _level_name(column: Column, code: float) -> str:
-    if column.type == "date":
-        return str(np.datetime64(int(code), "D"))
     return column.levels[int(code)] if column.levels else f"{code:.15g}"
 
 

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
+import numpy as np
 from pydantic import TypeAdapter
 from scipy import stats
 
 from core.base import STRUCTURES, Frozen, InputError, Progress
+from core.dependence import SHUFFLES
 from core.options import PairOptions, PairSpec
 from core.pair import analyse_pair
 from core.results import Dependence
 from core.sample import complete_rows, describe_run
-from core.table import Table
+from core.table import Column, Table
 from core.whole_table.conditional import measure_conditional_dependence
 from core.whole_table.covariates import MAX_ROWS
 from core.whole_table.results import ScreenedPair, ScreenResult
@@ -23,7 +25,7 @@ from core.whole_table.wording import counted
 
 PAIRS_A_TASK = 5
 
-_LOWEST_SHUFFLED_P_VALUE = 1 / 20_001
+_LOWEST_SHUFFLED_P_VALUE = 1 / (SHUFFLES + 1)
 
 
 class _Screened(Frozen):
@@ -91,8 +93,14 @@ def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> Scre
     )
 
 
+def _suits_a_pair(column: Column) -> bool:
+    if column.type != "category":
+        return column.type == "number"
+    return len(np.unique(column.values[~np.isnan(column.values)])) <= 2
+
+
 def _check_target(name: str, table: Table) -> None:
-    if name not in analysable_names(table) or len(table.column(name).levels) > 2:
+    if not _suits_a_pair(table.column(name)):
         raise InputError(
             f"The target {name!r} holds neither numbers nor two categories, so none of its pairs "
             "can be analysed. Choose another column, or recode this one as numbers."
@@ -101,9 +109,7 @@ def _check_target(name: str, table: Table) -> None:
 
 
 def _names(spec: ScreenSpec, table: Table) -> tuple[str, ...]:
-    names = spec.columns or tuple(
-        name for name in analysable_names(table) if len(table.column(name).levels) <= 2
-    )
+    names = spec.columns or tuple(c.name for c in table.columns if _suits_a_pair(c))
     if spec.target is None:
         return names
     return (spec.target, *(name for name in names if name != spec.target))
