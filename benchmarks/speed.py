@@ -119,7 +119,7 @@ def figures(count: int) -> Iterator[Figure]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=len(CELLS), help="datasets for each figure")
+    parser.add_argument("--pairs", type=int, default=6, help="datasets for each figure")
     missed = False
     with threadpool_limits(1):
         for text, met in figures(parser.parse_args().pairs):
