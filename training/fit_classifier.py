@@ -13,6 +13,9 @@ from training.corpus import Corpus
 
 _WIDTH = 160
 _BATCH = 256
+_INPUT_NOISE = 0.4
+_DROPOUT = 0.1
+_WEIGHT_DECAY = 1.0
 _COMPONENTS = 100
 _FAMILIAR_SHARE = 0.995
 
@@ -53,16 +56,16 @@ def _fit_network(scaled: NDArray[np.float32], confounded: Mask, epochs: int) -> 
     # The corpus is half confounded. Without this shift, that would be the prior, not a third.
     corpus_prior = torch.log(torch.tensor([0.25, 0.25, 0.5]))
     batches = len(inputs) // _BATCH
-    optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.2, fused=True)
+    optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 3e-3, total_steps=epochs * batches, pct_start=0.1
     )
-    jitter = 0.25 * torch.randn(16 * _BATCH, *inputs.shape[1:])
+    jitter = _INPUT_NOISE * torch.randn(16 * _BATCH, *inputs.shape[1:])
     for _ in range(epochs):
         for batch in torch.randperm(len(inputs))[: batches * _BATCH].view(batches, _BATCH):
             start = int(torch.randint(len(jitter) - _BATCH, ()))
             noisy = inputs[batch] + jitter[start : start + _BATCH]
-            encoded = functional.dropout(functional.silu(layers["encode"](noisy)), 0.1)
+            encoded = functional.dropout(functional.silu(layers["encode"](noisy)), _DROPOUT)
             joined = functional.silu(layers["join"](torch.cat([encoded, encoded.flip(1)], dim=2)))
             sides = layers["output"](joined + functional.silu(layers["refine"](joined)))
             logits = torch.cat([sides[..., 0], sides[..., 1].mean(dim=1, keepdim=True)], dim=1)

@@ -198,6 +198,38 @@ def repeated(rng: Generator, rows: int, confounded: bool) -> Pair:
     return np.round(first / step), np.round(second / step)
 
 
+def precise(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Points that hug a curve. Without these, tightness alone would pass for a direction."""
+    hidden, level = draw_root(rng, rows), log_uniform(rng, 0.025, 0.2)
+    straight = rng.random() < 0.45
+
+    def effect_of(cause: Floats) -> Floats:
+        own_level = level * log_uniform(rng, 0.7, 1.5)
+        if not straight:
+            return respond(rng, cause, pick(rng, TIDY), own_level, monotone=rng.random() < 0.7)
+        growth = np.exp(rng.normal(0, 0.3) * np.clip(cause, -3, 3))
+        return standardised(cause + own_level * growth * draw_noise(rng, rows))
+
+    first = effect_of(hidden) if confounded or rng.random() < 0.5 else hidden
+    second = effect_of(hidden if confounded else first)
+    return record(rng, first, roughly=False), record(rng, second, roughly=False)
+
+
+def long_tailed(rng: Generator, rows: int, confounded: bool) -> Pair:
+    """Ordinary pairs on the scale of a lab value such as CRP, whose logarithm is well behaved."""
+    family = pick(rng, {tidy: 4, system: 3, repeated: 1, precise: 1, linear_gaussian: 1})
+    first, second = map(standardised, family(rng, rows, confounded))
+
+    def stretch(values: Floats) -> Floats:
+        return np.exp(rng.uniform(0.8, 2.3) * np.clip(values, -4, 4))
+
+    which = pick(rng, {"both": 2, "first": 1, "second": 1})
+    return (
+        first if which == "second" else stretch(first),
+        second if which == "first" else stretch(second),
+    )
+
+
 def steep(rng: Generator, rows: int, confounded: bool) -> Pair:
     """Responses that span orders of magnitude."""
     hidden = rng.normal(size=rows) if rng.random() < 0.7 else draw_root(rng, rows)
@@ -214,13 +246,15 @@ def _steep_or_same(rng: Generator, hidden: Floats, confounded: bool) -> Floats:
 
 FAMILIES: dict[Family, int] = {
     tidy: 30_000,
-    untidy: 18_000,
-    cohort: 14_000,
-    system: 10_000,
-    entangled: 8_000,
-    linear: 6_000,
-    linear_gaussian: 1_500,
-    repeated: 2_000,
+    untidy: 14_000,
+    cohort: 12_000,
+    system: 8_000,
+    entangled: 7_000,
+    linear: 5_000,
+    long_tailed: 5_000,
+    precise: 4_000,
     steep: 2_500,
+    repeated: 1_500,
+    linear_gaussian: 1_000,
 }
 """How many training pairs each family supplies."""
