@@ -22,7 +22,7 @@ Result = PairResult | AdjustedPairResult | ScreenResult | GraphResult | EffectRe
 
 _NAME_FIELDS = {
     *("a", "b", "adjust_for", "columns", "target"),
-    *("tiers", "forbidden", "treatment", "outcome"),
+    *("tiers", "forbidden", "treatment", "outcome", "real_spikes"),
 }
 
 

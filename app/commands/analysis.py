@@ -23,6 +23,7 @@ Export = tuple[Path | None, Callable[[Any], bytes]]
 """Where to save the result, if anywhere, and in what form."""
 
 _STEPS = 1000
+_OWN_FLAGS = ("adjust_for", "target", "tiers", "forbidden", "real_spikes")
 
 
 def analyse(file: Path, request: Mapping[str, Any], shared: Shared, *exports: Export) -> None:
@@ -46,7 +47,9 @@ def analyse(file: Path, request: Mapping[str, Any], shared: Shared, *exports: Ex
     except InputError as error:
         raise InputError(_with_flags(str(error))) from None
 
-    typer.echo(result.model_dump_json(indent=2) if shared.as_json else describe(result))
+    typer.echo(
+        result.model_dump_json(indent=2) if shared.as_json else _with_flags(describe(result))
+    )
     for path, render in (*exports, (shared.report, lambda found: _report(found, selection))):
         if path is not None:
             try:
@@ -103,7 +106,7 @@ def _flag(field: str) -> str:
 
 def _with_flags(message: str) -> str:
     """A message that names the service's fields, with this command's options in their place."""
-    known = {field.name for field in fields(Shared)} | {"adjust_for", "columns", "target"}
+    known = {field.name for field in fields(Shared)} | set(_OWN_FLAGS)
     return re.sub(r"`(\w+)`", lambda m: _flag(m[1]) if m[1] in known else m[0], message)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.source import Columns, File, Shared, split_list, with_shared_options
+from app.commands.source import Columns, File, RealSpikes, Shared, split_list, with_shared_options
 from core.base import InputError
 
 
@@ -29,6 +29,7 @@ def graph(
     ] = None,
     subsamples: Annotated[int | None, typer.Option(help="Searches behind each stability.")] = None,
     dot: Annotated[Path | None, typer.Option(help="Write the graph to this file.")] = None,
+    real_spikes: RealSpikes = None,
     shared: Shared,
 ) -> None:
     """Search for the causal graph of some columns."""
@@ -46,6 +47,7 @@ def graph(
         "test": test,
         "tiers": [split_list(tier) for tier in tiers or ()],
         "forbidden": edges,
+        "real_spikes": real_spikes or (),
         "options": without_unset(options),
     }
     analyse(file, request, shared, (dot, lambda result: graph_dot(result).encode()))

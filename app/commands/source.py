@@ -27,6 +27,10 @@ File = Annotated[
 Columns = Annotated[
     list[str] | None, typer.Argument(help="By default, all numbers and categories.")
 ]
+RealSpikes = Annotated[
+    list[str] | None,
+    _rows(help="Its extreme values are real, not codes. Repeatable.", metavar="COLUMN"),
+]
 
 
 @dataclass(frozen=True)

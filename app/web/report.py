@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.web import figures, wording
 from app.web.charts.effect import draw_effect
-from app.web.charts.graph import STABLE, draw_graph
+from app.web.charts.graph import draw_graph
 from app.web.charts.regions import draw_delta, draw_ratio
 from app.web.charts.scatter import draw_scatter
 from app.web.matrix import matrix_cells
@@ -18,6 +18,7 @@ from app.web.policy import REPORT_POLICY, REPORT_STYLE
 from core.dependence import SIGNIFICANCE
 from core.jobs import Result
 from core.whole_table.exports import graph_dot, screen_csv
+from core.whole_table.results import STABLE
 
 
 def render_report(

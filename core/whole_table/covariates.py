@@ -4,14 +4,15 @@ from core.base import InputError, Reason, Verdict
 from core.dependence import SIGNIFICANCE
 from core.options import PairSpec
 from core.pair import analyse_pair, check_pair
-from core.results import Evidence
+from core.results import Evidence, PairResult
 from core.sample import describe_run
 from core.table import Table
 from core.whole_table.conditional import ConditionalDependence, measure_conditional_dependence
 from core.whole_table.results import AdjustedPairResult, Adjustment, Finding
 from core.whole_table.sieve import expand
-from core.whole_table.variables import check_columns, check_distinct, draw_variables
-from core.whole_table.wording import heap_caution, heaped_names, listed
+from core.whole_table.suspects import describe_suspects, set_aside_suspects
+from core.whole_table.variables import Drawn, check_columns, check_distinct, draw_variables
+from core.whole_table.wording import listed
 
 MAX_ROWS = 50_000
 
@@ -38,43 +39,70 @@ def check_adjusted_pair(spec: PairSpec, table: Table) -> None:
 def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
     """Test a pair with its covariates held fixed, and bound what is left."""
     names = (spec.a, spec.b, *spec.adjust_for)
-    variables, rows, used = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
-    x, y = (variables.pop(name) for name in sorted((spec.a, spec.b)))
-    # No p-value is below zero, so this describes the pair without looking for a direction.
-    plain = analyse_pair(spec, used, brief=True, significance=0)
-    pair = expand(x), expand(y)
-    before = measure_conditional_dependence(*pair, ()).strength
-    after = measure_conditional_dependence(*pair, [expand(z) for z in variables.values()])
+    drawn = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
+    plain, adjustment = _adjust(spec, drawn)
+    verdict, reason = _VERDICTS[adjustment.finding]
+    summary = _summarise(spec, adjustment, linked=plain.dependence.p_value < SIGNIFICANCE)
+    suspects, rest = set_aside_suspects(drawn.table)
+    if plain.reason == "derived_column":
+        verdict, reason, summary = plain.verdict, plain.reason, plain.summary
+    elif suspects and _holds_without(spec, adjustment.finding, rest):
+        summary = f"{summary} {describe_suspects(suspects)}"
+    elif suspects:
+        verdict, reason = "undetermined", "depends_on_spike"
+        summary = (
+            f"{describe_suspects(suspects)} Whether {spec.a} and {spec.b} are linked with "
+            f"{listed(spec.adjust_for)} held fixed depends on those rows."
+        )
+    return AdjustedPairResult(
+        names=plain.names,
+        verdict=verdict,
+        reason=reason,
+        warnings=plain.warnings,
+        summary=summary,
+        probabilities=None,
+        dependence=plain.dependence,
+        evidence=Evidence(),
+        plot=plain.plot,
+        rows=drawn.rows,
+        provenance=describe_run(
+            table, names, seed=spec.seed, options={"adjust_for": list(spec.adjust_for)}
+        ),
+        adjustment=adjustment,
+    )
 
-    linked = plain.dependence.p_value < SIGNIFICANCE
+
+def _adjust(spec: PairSpec, drawn: Drawn) -> tuple[PairResult, Adjustment]:
+    # No p-value is below zero, so this describes the pair without looking for a direction.
+    plain = analyse_pair(spec, drawn.table, brief=True, significance=0)
+    given = {name: expand(variable) for name, variable in drawn.variables.items()}
+    x, y = (given.pop(name) for name in sorted((spec.a, spec.b)))
+    before = measure_conditional_dependence(x, y, ()).strength
+    after = measure_conditional_dependence(x, y, list(given.values()))
     margin = _margin(before, detected=after.p_value < SIGNIFICANCE)
-    adjustment = Adjustment(
+    return plain, Adjustment(
         covariates=spec.adjust_for,
-        finding=_finding(after, margin, linked=linked),
+        finding=_finding(after, margin, linked=plain.dependence.p_value < SIGNIFICANCE),
         p_value=after.p_value if after.testable else None,
         before=before,
         remaining=after.strength if after.testable else None,
         upper_bound=after.upper_bound,
         margin=margin,
     )
-    verdict, reason = _VERDICTS[adjustment.finding]
-    summary = _summarise(spec, adjustment, linked=linked)
-    return AdjustedPairResult(
-        names=plain.names,
-        verdict=verdict,
-        reason=reason,
-        warnings=plain.warnings,
-        summary=" ".join([summary, *heap_caution(heaped_names(map(used.column, variables)))]),
-        probabilities=None,
-        dependence=plain.dependence,
-        evidence=Evidence(),
-        plot=plain.plot,
-        rows=rows,
-        provenance=describe_run(
-            table, names, seed=spec.seed, options={"adjust_for": list(spec.adjust_for)}
-        ),
-        adjustment=adjustment,
-    )
+
+
+def _holds_without(spec: PairSpec, finding: Finding, rest: Table) -> bool:
+    """Whether the rows without suspect values bear the finding out."""
+    if finding == "inconclusive":
+        return True
+    names = (spec.a, spec.b, *spec.adjust_for)
+    try:
+        check_columns(rest, names)
+        _, without = _adjust(spec, draw_variables(rest, names, limit=MAX_ROWS, seed=spec.seed))
+    except InputError:
+        return False
+    # Fewer rows bound the remainder less tightly, which is no evidence of one.
+    return without.finding == finding or (finding, without.finding) == ("explained", "inconclusive")
 
 
 def _margin(before: float, *, detected: bool) -> float:

@@ -1,27 +1,37 @@
 """The average effect of a treatment on an outcome, by adjustment for named confounders."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.base import Floats, InputError, Progress, no_progress
 from core.sample import describe_run
-from core.table import Column, Table
+from core.table import GAP_REASONS, Column, Table
 from core.whole_table.estimators import Fit, average_difference, average_slope, unadjusted_slope
 from core.whole_table.results import Contrast, EffectResult, Estimate, Sensitivity
 from core.whole_table.specs import EffectSpec
+from core.whole_table.suspects import WAYS_OUT, describe_suspects, set_aside_suspects
 from core.whole_table.variables import (
+    Drawn,
     Variable,
     check_columns,
     check_distinct,
     count_levels,
     draw_variables,
 )
-from core.whole_table.wording import heap_caution, heaped_names, listed
+from core.whole_table.wording import listed
 
 MAX_ROWS = 50_000
 MIN_GROUP = 20
+
+_MAX_CENSORED_SHARE = 0.05
+_BASELINE = re.compile(
+    r"no|n|not?[ -].*|none|non.*|false|never|negative|absent|placebo|control|sham|usual care"
+    r"|un(treat|expos|vaccinat)ed|alive|survived",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,14 @@ class _Measure:
     values: Floats
     unit: float
     levels: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
+class _Found:
+    contrast: Contrast
+    effect: Estimate
+    unadjusted: Estimate
+    fit: Fit
 
 
 def check_effect(spec: EffectSpec, table: Table) -> None:
@@ -45,40 +63,95 @@ def check_effect(spec: EffectSpec, table: Table) -> None:
                 "the two that you want to compare."
             )
         _check_variation(name, column.values[rows])
+    for name, other in (names[:2], names[1::-1]):
+        if other in table.derived.get(name, ()):
+            raise InputError(
+                f"Column {name!r} appears to be computed from {other!r}, so an effect would only "
+                "restate that formula. Choose columns that were measured separately."
+            )
+    _check_censoring(spec, table, len(rows))
 
 
 def estimate_effect(
     spec: EffectSpec, table: Table, progress: Progress = no_progress
 ) -> EffectResult:
-    """Raises `InputError` if the treatment groups do not overlap."""
+    """Raises `InputError` if the groups do not overlap, or the figure rests on suspect values."""
     names = (spec.treatment, spec.outcome, *spec.adjust_for)
-    variables, rows, used = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
-    treatment, outcome = (_measure(variables.pop(name), used.column(name)) for name in names[:2])
-    fit = crude = unadjusted_slope(treatment.values, outcome.values)
-    if variables:
-        estimator = average_difference if treatment.levels else average_slope
-        fit = estimator(treatment.values, outcome.values, list(variables.values()), progress)
-
-    effect, unadjusted = (_in_units(each, outcome.unit / treatment.unit) for each in (fit, crude))
-    contrast = _contrast(spec, treatment, outcome)
+    drawn = draw_variables(table, names, limit=MAX_ROWS, seed=spec.seed)
+    suspects, rest = set_aside_suspects(drawn.table, spec.real_spikes)
+    found = _estimate(spec, drawn, lambda share: progress(share / 2 if suspects else share))
+    cautions = []
+    if suspects:
+        cautions = _confirm(spec, found, suspects, rest, lambda share: progress((1 + share) / 2))
+    fit = found.fit
     sensitivity = Sensitivity(
         to_erase_estimate=fit.robustness(abs(fit.estimate)),
         to_erase_significance=fit.robustness(abs(fit.estimate) - fit.half_width),
     )
-    summary = _summarise(spec, contrast, effect, unadjusted, sensitivity, fit)
+    options = spec.model_dump(mode="json", include={"real_spikes"})
     return EffectResult(
-        summary=" ".join([summary, *heap_caution(heaped_names(used.columns))]),
+        summary=" ".join([_summarise(spec, found, sensitivity), *cautions]),
         treatment=spec.treatment,
         outcome=spec.outcome,
         adjust_for=spec.adjust_for,
-        contrast=contrast,
-        effect=effect,
-        unadjusted=unadjusted,
+        contrast=found.contrast,
+        effect=found.effect,
+        unadjusted=found.unadjusted,
         sensitivity=sensitivity,
-        assumptions=_assumptions(spec, table, contrast),
-        rows=rows,
-        provenance=describe_run(table, names, seed=spec.seed, options={}),
+        assumptions=_assumptions(spec, table, found.contrast),
+        rows=drawn.rows,
+        provenance=describe_run(table, names, seed=spec.seed, options=options),
     )
+
+
+def _estimate(spec: EffectSpec, drawn: Drawn, progress: Progress) -> _Found:
+    treatment, outcome = (
+        _measure(drawn.variables[name], drawn.table.column(name))
+        for name in (spec.treatment, spec.outcome)
+    )
+    covariates = [z for name, z in drawn.variables.items() if name in spec.adjust_for]
+    fit = crude = unadjusted_slope(treatment.values, outcome.values)
+    if covariates:
+        estimator = average_difference if treatment.levels else average_slope
+        fit = estimator(treatment.values, outcome.values, covariates, progress)
+    effect, unadjusted = (_in_units(each, outcome.unit / treatment.unit) for each in (fit, crude))
+    return _Found(_contrast(spec, treatment, outcome), effect, unadjusted, fit)
+
+
+def _confirm(
+    spec: EffectSpec, found: _Found, suspects: list[str], rest: Table, progress: Progress
+) -> list[str]:
+    """Sentences on suspect values that change little; raises `InputError` if they matter."""
+    finding = describe_suspects(suspects)
+    try:
+        check_effect(spec, rest)
+        names = [column.name for column in rest.columns]
+        drawn = draw_variables(rest, names, limit=MAX_ROWS, seed=spec.seed)
+        without = _estimate(spec, drawn, progress)
+    except InputError:
+        raise InputError(
+            f"{finding} The other rows are not enough to check the effect. {WAYS_OUT}"
+        ) from None
+    low, high = without.effect.interval
+    if without.contrast != found.contrast or not low <= found.effect.estimate <= high:
+        raise InputError(f"{finding} The effect is different without those rows. {WAYS_OUT}")
+    return [finding, f"Without those rows, the effect is {_quoted(without.effect)}."]
+
+
+def _check_censoring(spec: EffectSpec, table: Table, complete: int) -> None:
+    """Leaving out the rows with the lowest or highest outcomes shrinks an effect."""
+    outcome = table.column(spec.outcome)
+    if outcome.gaps is None:
+        return
+    lost = np.isnan(outcome.values) & (outcome.gaps == GAP_REASONS.index("censored"))
+    for name in (spec.treatment, *spec.adjust_for):
+        lost &= ~np.isnan(table.column(name).values)
+    if (share := lost.sum() / (lost.sum() + complete)) > _MAX_CENSORED_SHARE:
+        raise InputError(
+            f"In {share:.0%} of the rows, the outcome {spec.outcome!r} is only a bound, such as "
+            "<5. Leaving them out would bias the effect. Put a number in place of each bound, or "
+            "use as the outcome whether the value is beyond the limit."
+        )
 
 
 def _check_variation(name: str, values: Floats) -> None:
@@ -92,13 +165,22 @@ def _check_variation(name: str, values: Floats) -> None:
 
 def _measure(variable: Variable, column: Column) -> _Measure:
     _check_variation(variable.name, variable.values)
-    values = variable.values * np.sign(variable.unit)
     distinct = np.unique(column.values)
     if len(distinct) > 2:
+        values = variable.values * np.sign(variable.unit)
         spread = float(values.std())
         return _Measure((values - values.mean()) / spread, spread * abs(variable.unit), None)
-    low, high = (_level_name(column, code) for code in distinct)
-    return _Measure((values == values.max()).astype(float), 1.0, (low, high))
+    low, high = distinct
+    if column.levels:
+        low, high = sorted(distinct, key=lambda code: _precedence(column.levels[int(code)]))
+    levels = _level_name(column, low), _level_name(column, high)
+    return _Measure((column.values == high).astype(float), 1.0, levels)
+
+
+def _precedence(level: str) -> tuple[bool, float, str]:
+    """The reference comes first: a level such as "placebo", else the lower number or letter."""
+    number = float(level) if level.isdecimal() else math.inf
+    return not _BASELINE.fullmatch(level), number, level.casefold()
 
 
 def _level_name(column: Column, code: float) -> str:
@@ -158,18 +240,11 @@ def _assumptions(spec: EffectSpec, table: Table, contrast: Contrast) -> tuple[st
     return tuple(assumptions)
 
 
-def _summarise(
-    spec: EffectSpec,
-    contrast: Contrast,
-    effect: Estimate,
-    unadjusted: Estimate,
-    sensitivity: Sensitivity,
-    fit: Fit,
-) -> str:
+def _summarise(spec: EffectSpec, found: _Found, sensitivity: Sensitivity) -> str:
     given = f"Allowing for {listed(spec.adjust_for)}" if spec.adjust_for else "With no adjustment"
-    sentences = [f"{given}, {contrast.description}, is {_quoted(effect)}."]
+    sentences = [f"{given}, {found.contrast.description}, is {_quoted(found.effect)}."]
     if spec.adjust_for:
-        sentences.append(f"Unadjusted, it is {_quoted(unadjusted)}.")
+        sentences.append(f"Unadjusted, it is {_quoted(found.unadjusted)}.")
     sentences.append("This is a causal effect only if there is no hidden confounder.")
     if sensitivity.to_erase_significance > 0:
         sentences.append(
@@ -178,9 +253,9 @@ def _summarise(
         )
     else:
         sentences.append("The interval includes zero, so no effect is shown.")
-    if fit.share_without_overlap >= 0.01:
+    if (lacking := found.fit.share_without_overlap) >= 0.01:
         sentences.append(
-            f"For {fit.share_without_overlap:.0%} of the rows, few in the other group are "
+            f"For {lacking:.0%} of the rows, few in the other group are "
             "comparable, and the estimate leans on the model."
         )
     sentences.append("Adjusting for a mediator or a common effect of the two biases it.")

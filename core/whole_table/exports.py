@@ -58,6 +58,8 @@ def graph_dot(result: GraphResult) -> str:
 
 
 def _label(edge: GraphEdge) -> str:
+    if edge.depends_on_spike:
+        return f"{edge.stability:.0%} (depends on a spike)"
     hint = edge.suggestion
     if hint is None or hint.conflicts or hint.verdict not in STRUCTURES:
         return f"{edge.stability:.0%}"

@@ -15,8 +15,9 @@ from core.results import Rows
 from core.sample import describe_run
 from core.table import Table
 from core.whole_table.independence import ROWS_A_CELL, Given, make_test
-from core.whole_table.results import GraphEdge, GraphResult, Mark, Suggestion
+from core.whole_table.results import STABLE, GraphEdge, GraphResult, Mark, Suggestion
 from core.whole_table.specs import MAX_GRAPH_COLUMNS, Algorithm, GraphSpec, IndependenceTest
+from core.whole_table.suspects import WAYS_OUT, describe_suspects, set_aside_suspects
 from core.whole_table.variables import (
     Variable,
     analysable_names,
@@ -26,12 +27,11 @@ from core.whole_table.variables import (
     count_people,
     draw_variables,
 )
-from core.whole_table.wording import counted, heap_caution, heaped_names, listed
+from core.whole_table.wording import counted, listed
 
 MAX_LEVELS = 12
 MAX_ROWS = {"gaussian": 200_000, "contingency": 200_000, "nonlinear": 10_000}
 
-_STABLE = 0.8
 _MEANINGS: dict[Mark, str] = {
     "-->": "{a} causes {b}.",
     "<->": "Neither of {a} and {b} causes the other: a hidden cause drives both.",
@@ -46,6 +46,7 @@ class _Link(Frozen):
     a: str
     b: str
     mark: Mark
+    depends_on_spike: bool = False
     suggestion: Suggestion | None = None
 
 
@@ -64,7 +65,8 @@ class _Part(Frozen):
     stopped_at: int | None
     contradicted: list[str]
     rows: Rows
-    heaped: list[str]
+    suspects: list[str]
+    hidden_by_suspects: list[tuple[str, str]]
 
 
 def plan_graph(spec: GraphSpec, table: Table) -> int:
@@ -99,15 +101,20 @@ def search_graph(spec: GraphSpec, table: Table, task: int, progress: Progress) -
         variables = [variable.take(half) for variable in variables]
     found = find_links(spec, test, variables, progress)
     links = [_Link(a=a, b=b, mark=mark) for a, b, mark in found.links]
+    suspects, rest = set_aside_suspects(used, spec.real_spikes)
+    hidden: list[tuple[str, str]] = []
     if not task:
         links = [_with_suggestion(link, spec, table) for link in links]
+        if suspects:
+            links, hidden = _compare_without(spec, test, links, suspects, rest)
     return _Part(
         links=tuple(links),
         test=test,
         stopped_at=found.stopped_at,
         contradicted=found.contradicted,
         rows=rows,
-        heaped=heaped_names(used.columns),
+        suspects=suspects,
+        hidden_by_suspects=hidden,
     ).model_dump_json()
 
 
@@ -169,7 +176,7 @@ def combine_graph(spec: GraphSpec, table: Table, parts: Sequence[str]) -> GraphR
         )
     edges.sort(key=lambda edge: (-edge.stability, edge.a, edge.b))
     names = _names(spec, table)
-    options = spec.model_dump(mode="json", include={"algorithm", "test", "tiers", "forbidden"})
+    options = spec.model_dump(mode="json", exclude={"kind", "columns", "seed", "options"})
     return GraphResult(
         summary=_summarise(spec, table, whole, edges),
         algorithm=spec.algorithm,
@@ -239,12 +246,53 @@ def _with_suggestion(link: _Link, spec: GraphSpec, table: Table) -> _Link:
     return link.model_copy(update={"suggestion": suggestion})
 
 
+def _compare_without(
+    spec: GraphSpec, test: IndependenceTest, links: list[_Link], suspects: list[str], rest: Table
+) -> tuple[list[_Link], list[tuple[str, str]]]:
+    """Flag the links that rest on suspect values, and list the pairs whose link those hide."""
+    names = _names(spec, rest)
+    try:
+        check_columns(rest, names)
+        variables = draw_variables(rest, names, limit=MAX_ROWS[test], seed=spec.seed).variables
+        without = find_links(spec, test, list(variables.values())).links
+    except InputError:
+        # Too few rows are left to bear out any link of those columns.
+        without = [(e.a, e.b, e.mark) for e in links if not {e.a, e.b} & set(suspects)]
+    linked = {frozenset((a, b)) for a, b, _ in without}
+
+    def flagged(link: _Link) -> _Link:
+        holds = (link.a, link.b, link.mark) in without or (
+            not link.mark.endswith(">") and frozenset((link.a, link.b)) in linked
+        )
+        return link.model_copy(update={"depends_on_spike": not holds})
+
+    shown = {frozenset((link.a, link.b)) for link in links}
+    hidden = [(a, b) for a, b, _ in without if frozenset((a, b)) not in shown]
+    return list(map(flagged, links)), hidden
+
+
 def _meaning(link: _Link, algorithm: Algorithm, mark_stability: float) -> str:
     selection = algorithm == "fci" and link.mark == "---"
     words = (_SELECTION_MEANING if selection else _MEANINGS[link.mark]).format(a=link.a, b=link.b)
-    if link.mark.endswith(">") and mark_stability < _STABLE:
+    if link.depends_on_spike:
+        return f"Unsettled, as it rests on what may be codes for a missing value: {words}"
+    if link.mark.endswith(">") and mark_stability < STABLE:
         return f"Unsettled, as {mark_stability:.0%} of subsamples agree: {words}"
     return words
+
+
+def _on_suspects(whole: _Part) -> list[str]:
+    if not whole.suspects:
+        return []
+    changes = []
+    if lost := sum(link.depends_on_spike for link in whole.links):
+        changes.append(f"does not bear out {counted(lost, 'link')}")
+    if whole.hidden_by_suspects:
+        changes.append(f"also links {listed([f'{a} to {b}' for a, b in whole.hidden_by_suspects])}")
+    found = describe_suspects(whole.suspects)
+    if not changes:
+        return [found, "A search without those rows bears out every link."]
+    return [found, f"A search without those rows {', and '.join(changes)}.", WAYS_OUT]
 
 
 def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[GraphEdge]) -> str:
@@ -252,13 +300,13 @@ def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[Grap
     found = counted(len(edges), "link") if edges else "no link"
     sentences = [f"Found {found} among {len(names)} columns, in {whole.rows.used:,} rows."]
     if edges:
-        stable = sum(edge.stability >= _STABLE for edge in edges)
-        sentences.append(f"Of these, {stable} came up in at least {_STABLE:.0%} of subsamples.")
-        firm = [e for e in edges if e.mark in ("-->", "<->") and e.mark_stability >= _STABLE]
+        stable = sum(edge.stability >= STABLE for edge in edges)
+        sentences.append(f"Of these, {stable} came up in at least {STABLE:.0%} of subsamples.")
+        firm = [edge for edge in edges if edge.mark in ("-->", "<->") and edge.settled]
         if firm:
             sentences += ["The graph's firmest readings follow.", *(e.meaning for e in firm[:3])]
         else:
-            sentences.append("No link has a definite direction that holds as often.")
+            sentences.append("No link has a definite direction that is settled.")
     if whole.stopped_at is not None:
         sentences.append(
             f"No test held more than {counted(whole.stopped_at, 'column')} fixed, so some links "
@@ -275,7 +323,12 @@ def _summarise(spec: GraphSpec, table: Table, whole: _Part, edges: Sequence[Grap
             f"Marks near {listed(computed)} may be wrong: a column that is computed from others "
             "breaks the method's assumptions, and is better left out."
         )
-    sentences += heap_caution(whole.heaped)
+    sentences += _on_suspects(whole)
+    if censored := whole.rows.dropped.get("censored"):
+        sentences.append(
+            f"Leaving out {counted(censored, 'row')} with a bound, such as <5, can link that "
+            "column's causes to each other."
+        )
     if whole.test == "gaussian":
         sentences.append("The Gaussian test takes every relation to be a straight line.")
     hidden = "" if spec.algorithm == "fci" else "no hidden common cause, "

@@ -11,6 +11,9 @@ from core.whole_table.specs import Algorithm, IndependenceTest
 Mark = Literal["-->", "<->", "o->", "o-o", "---"]
 Finding = Literal["explained", "survives", "inconclusive", "nothing_to_explain"]
 
+STABLE = 0.8
+"""The share of subsamples that must agree with an edge."""
+
 
 class Adjustment(Frozen):
     """What is left of a pair's dependence once the covariates are held fixed."""
@@ -79,7 +82,15 @@ class GraphEdge(Frozen):
     meaning: str = Field(description="The mark in plain words.")
     stability: float = Field(description="Share of subsamples that also link the two columns.")
     mark_stability: float = Field(description="Share of subsamples that also give this mark.")
+    depends_on_spike: bool = Field(
+        description="Whether the link or its arrowheads are lost without the rows whose values may "
+        "be codes for a missing value."
+    )
     suggestion: Suggestion | None = Field(description="Only where an end stays open.")
+
+    @property
+    def settled(self) -> bool:
+        return self.mark_stability >= STABLE and not self.depends_on_spike
 
 
 class GraphResult(Frozen):

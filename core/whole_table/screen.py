@@ -184,13 +184,20 @@ def _summarise(pairs: Sequence[ScreenedPair], rate: float, left_out: int) -> str
     tested = len(pairs) - verdicts[None]
     decided = sum(verdicts[structure] for structure in STRUCTURES)
     linked = tested - verdicts["independent"]
+    firm = [pair for pair in pairs[:linked] if pair.reason != "depends_on_spike"]
     sentences = [
         f"Found {counted(linked, 'link') if linked else 'no link'} in {counted(tested, 'pair')}, "
         f"at a false discovery rate of {100 * rate:g}%."
     ]
-    if linked:
+    if len(firm) < linked:
         sentences.append(
-            f"The strongest is between {pairs[0].a} and {pairs[0].b}. The data say how the "
+            f"For {linked - len(firm):,} of them, the finding depends on a spike of identical "
+            "values, which may be a code for a missing value."
+        )
+    if firm:
+        sentences.append(
+            f"The strongest{' of the others' if len(firm) < linked else ''} is between "
+            f"{firm[0].a} and {firm[0].b}. The data say how the "
             f"columns are related in {decided or 'none'} of the linked pairs. Each pair is judged "
             "alone, so a link may run through other columns."
         )

@@ -17,6 +17,14 @@ Algorithm = Literal["fci", "pc", "cpc"]
 IndependenceTest = Literal["gaussian", "contingency", "nonlinear"]
 
 _GraphColumns = Annotated[tuple[ColumnName, ...], Field(min_length=1, max_length=MAX_GRAPH_COLUMNS)]
+_RealSpikes = Annotated[
+    tuple[ColumnName, ...],
+    Field(
+        max_length=MAX_COVARIATES + 2,
+        description="Columns whose extreme values are real, though they look like codes for a "
+        "missing value: the zeros of non-smokers' pack-years, for example.",
+    ),
+]
 
 
 class ScreenOptions(Frozen):
@@ -115,6 +123,7 @@ class GraphSpec(Frozen):
         max_length=MAX_GRAPH_COLUMNS * (MAX_GRAPH_COLUMNS - 1),
         description="Pairs `[a, b]` for which a is known not to cause b.",
     )
+    real_spikes: _RealSpikes = ()
     seed: Seed = 0
     options: GraphOptions = GraphOptions()
 
@@ -133,6 +142,7 @@ class EffectSpec(Frozen):
         max_length=MAX_COVARIATES,
         description="Common causes of the two. Empty only if the treatment was randomised.",
     )
+    real_spikes: _RealSpikes = ()
     seed: Seed = 0
 
     def column_names(self) -> tuple[str, ...] | None:

@@ -255,6 +255,21 @@ def test_a_failed_job_says_why(page, server):
     expect(page.locator("#save-report")).to_be_hidden()
 
 
+def test_an_effect_refused_over_a_spike_runs_once_that_is_said_to_be_real(page, server):
+    row = np.arange(300)
+    page.goto(server.url)
+    upload(page, table(cost=(50 + row % 23) * (row % 6 > 0), drug=row % 2))
+    page.get_by_role("radio", name="Effect").check()
+    page.locator("select[name=outcome]").select_option("cost")
+    page.get_by_label("The treatment was randomised").check()
+    press(page, "Analyse")
+    expect(page.locator("#job-problem")).to_contain_text("real_spikes")
+    page.get_by_text("Spikes that are real").click()
+    tick(page, "#real-spikes", "cost")
+    press(page, "Analyse")
+    assert shown_job(page, server)["request"]["real_spikes"] == ["cost"]
+
+
 def test_the_page_asks_for_a_key_until_it_has_the_right_one(page, start_server):
     server = start_server()
     server.use_key(server.create_key("clinic"))

@@ -8,9 +8,6 @@ from app.web.charts.canvas import ACCENT, INK, MUTED, as_svg, label
 from core.base import Floats
 from core.whole_table.results import GraphEdge, GraphResult
 
-STABLE = 0.8
-"""An edge that fewer subsamples than this also find, with the same marks, is drawn dashed."""
-
 
 def draw_graph(result: GraphResult) -> str:
     """The graph with its edges' marks: arrowheads, and circles where an end stays open."""
@@ -73,9 +70,8 @@ def _path(a: Floats, b: Floats, *, neighbours: bool) -> Floats:
 def _draw_edge(axes: Axes, edge: GraphEdge, path: Floats, *, gap: float) -> None:
     gap = min(gap, float(np.linalg.norm(path[-1] - path[0])) / 4)
     path = path[np.linalg.norm(path[:, None] - path[[0, -1]], axis=2).min(axis=1) > gap]
-    stable = edge.mark_stability >= STABLE
-    colour = ACCENT if stable else MUTED
-    axes.plot(*path.T, color=colour, linewidth=1.5, linestyle="-" if stable else (0, (3, 2)))
+    colour, dashes = (ACCENT, "-") if edge.settled else (MUTED, (0, (3, 2)))
+    axes.plot(*path.T, color=colour, linewidth=1.5, linestyle=dashes)
     for mark, (tip, inner) in ((edge.mark[0], path[[0, 3]]), (edge.mark[-1], path[[-1, -4]])):
         if mark == "o":
             axes.plot(*tip, "o", color=colour, markerfacecolor="white", ms=7, mew=1.4, zorder=3)

@@ -58,6 +58,8 @@ export function askAbout(uploaded, example) {
   byId("chosen-columns").replaceChildren(...checkboxes(names, names.length <= TICKED_AT_FIRST));
   byId("covariates").replaceChildren(...checkboxes(names));
   byId("first-tier").replaceChildren(...checkboxes(names));
+  const numbers = usable.filter(({ type }) => type === "number").map(({ name }) => name);
+  byId("real-spikes").replaceChildren(...checkboxes(numbers));
   for (const fold of form.querySelectorAll("details")) fold.open = false;
   resetSelection(dataset, usable);
   refresh();
@@ -87,6 +89,7 @@ function refresh() {
 function readQuestion() {
   const kind = fields.kind.value;
   const covariates = ticked(byId("covariates"));
+  const real_spikes = unlessEmpty(ticked(byId("real-spikes")));
   if (kind === "pair") {
     const method = fields.method.value === "auto" ? undefined : fields.method.value;
     return { a: fields.a.value, b: fields.b.value, adjust_for: unlessEmpty(covariates), method };
@@ -96,7 +99,7 @@ function readQuestion() {
       throw new Error("Tick the columns to adjust for, or say that the treatment was randomised.");
     }
     const [treatment, outcome] = [fields.treatment.value, fields.outcome.value];
-    return { kind, treatment, outcome, adjust_for: covariates };
+    return { kind, treatment, outcome, adjust_for: covariates, real_spikes };
   }
   const columns = ticked(byId("chosen-columns"));
   const target = (kind === "screen" && fields.target.value) || undefined;
@@ -105,7 +108,7 @@ function readQuestion() {
   const first = ticked(byId("first-tier"));
   const later = columns.filter((name) => !first.includes(name));
   const tiers = first.length && later.length ? [first, later] : undefined;
-  return { kind, columns, algorithm: fields.algorithm.value, tiers };
+  return { kind, columns, algorithm: fields.algorithm.value, tiers, real_spikes };
 }
 
 async function submit(onJob) {

@@ -90,6 +90,7 @@ def graph(*columns):
             "meaning": f"The meaning for {b}.",
             "stability": 0.5 if mark == "<->" else 1,
             "mark_stability": 0.45 if mark == "<->" else 0.9,
+            "depends_on_spike": False,
             "suggestion": hint if "o" in mark else None,
         }
         for (index, b), mark in zip(enumerate(columns[1:]), cycle(["o->", "-->", "<->", "o-o"]))

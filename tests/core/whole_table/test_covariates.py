@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -67,4 +69,24 @@ def test_heaps_that_may_be_missing_values_are_pointed_out():
     assert [(w.code, w.column, w.count) for w in result.warnings] == [
         ("spike_at_minimum", "a", 100)
     ]
-    assert "value of z" in result.summary
+    assert "values of a and z" in result.summary
+
+
+def test_a_link_that_survives_only_through_shared_zeros_is_withheld():
+    z, e, f = 10 + np.random.default_rng(0).normal(size=(3, 1000))
+    a, b = z + e, z + f
+    assert adjusted(table_of(a=a, b=b, z=z)).verdict == "explained_by_covariates"
+    a[:200] = b[:200] = 0
+    assert adjusted(table_of(a=a, b=b, z=z)).reason == "depends_on_spike"
+
+
+def test_a_real_spike_in_a_covariate_still_explains():
+    z, e, f = np.random.default_rng(0).normal(size=(3, 2000))
+    z = np.maximum(z, 0)
+    assert adjusted(table_of(a=2 * z + e, b=2 * z + f, z=z)).verdict == "explained_by_covariates"
+
+
+def test_adjusting_does_not_hide_that_a_pair_is_arithmetic():
+    a, e, z = np.random.default_rng(0).normal(size=(3, 300))
+    table = replace(table_of(a=a, b=a + e, z=z), derived={"b": ("a", "e")})
+    assert adjusted(table).reason == "derived_column"

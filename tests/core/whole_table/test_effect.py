@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -10,6 +12,7 @@ from benchmarks.whole_table_simulations import (
 )
 from core.base import InputError
 from core.jobs import run_job
+from core.table import GAP_REASONS, Table
 from core.whole_table.specs import EffectSpec
 
 
@@ -18,9 +21,10 @@ def rng():
     return np.random.default_rng(0)
 
 
-def effect(table):
+def effect(table, **request):
     treatment, outcome, *covariates = (column.name for column in table.columns)
-    return run_job(EffectSpec(treatment=treatment, outcome=outcome, adjust_for=covariates), table)
+    spec = EffectSpec(treatment=treatment, outcome=outcome, adjust_for=covariates, **request)
+    return run_job(spec, table)
 
 
 def test_adjusting_undoes_simpsons_paradox(rng, capfd):
@@ -95,3 +99,60 @@ def test_a_rare_treatment_is_no_lack_of_overlap(rng):
     t = rng.random(3000) < expit(0.5 * z - 4)
     low, high = effect(table_of(t=t, y=t + z + noise, z=z)).effect.interval
     assert 0 < low < 1 < high
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "rows"), [("y", 0, 150), ("y", -999, 3), ("t", 9, 20), ("z", 0, 300)]
+)
+def test_an_effect_that_rests_on_a_code_is_refused(rng, name, code, rows):
+    z, noise = rng.normal(size=(2, 800))
+    t = 1.0 * (rng.random(800) < expit(z))
+    columns = {"t": t, "y": 100 - 2 * t + 6 * z + noise, "z": 50 + z}
+    columns[name][np.flatnonzero(t == 0)[:rows] if name == "y" else slice(rows)] = code
+    with pytest.raises(InputError, match=f"values of {name} .*`missing_values`.*`real_spikes`"):
+        effect(table_of(**columns))
+
+
+def test_a_spike_stands_if_it_changes_little_or_is_said_to_be_real(rng):
+    z, noise = rng.normal(size=(2, 800))
+    t, pack_years = 1.0 * (rng.random(800) < 0.5), np.maximum(z, 0)
+    result = effect(table_of(t=t, y=t + pack_years + noise, z=pack_years))
+    assert result.effect.estimate == pytest.approx(1, abs=0.2)
+    assert "Without those rows" in result.summary
+
+    cost = np.where(rng.random(800) < 0.2 + 0.6 * t, 10 + noise, 0)
+    with pytest.raises(InputError, match="`real_spikes`"):
+        effect(table_of(t=t, cost=cost))
+    result = effect(table_of(t=t, cost=cost), real_spikes=("cost",))
+    assert result.effect.estimate == pytest.approx(6, abs=0.7)
+
+
+def test_a_censored_outcome_is_refused_unless_that_is_rare(rng):
+    t = rng.integers(2, size=500)
+    y = rng.normal(size=500) - t
+
+    def censored(limit):
+        treatment, outcome = table_of(t=t, y=np.where(y < limit, np.nan, y)).columns
+        gaps = np.full(500, GAP_REASONS.index("censored"), dtype=np.uint8)
+        return Table((treatment, replace(outcome, gaps=gaps)))
+
+    with pytest.raises(InputError, match="only a bound"):
+        effect(censored(-1))
+    assert effect(censored(-3)).effect.estimate == pytest.approx(-1, abs=0.25)
+
+
+@pytest.mark.parametrize("derived", [{"t": ("y", "z")}, {"y": ("t", "z")}])
+def test_a_formula_is_no_effect(rng, derived):
+    t, z = rng.normal(size=(2, 200))
+    with pytest.raises(InputError, match="computed from"):
+        effect(replace(table_of(t=t, y=t + z), derived=derived))
+
+
+@pytest.mark.parametrize(
+    "levels", [("placebo", "active"), ("no", "Yes"), ("Untreated", "Treated"), ("2", "10")]
+)
+def test_the_reference_is_the_level_that_a_reader_expects(rng, levels):
+    t = rng.integers(2, size=200)
+    result = effect(table_of(t=np.array(levels)[t], y=5 * t + rng.normal(size=200)))
+    assert (result.contrast.reference, result.contrast.treated) == levels
+    assert result.effect.estimate == pytest.approx(5, abs=0.5)

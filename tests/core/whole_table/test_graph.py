@@ -134,6 +134,30 @@ def test_a_value_too_rare_for_a_subsample_or_a_copied_column_breaks_nothing(rng)
         assert {"x", "y"} in linked
 
 
+def test_a_link_made_by_shared_zeros_is_unsettled_unless_they_are_real(rng):
+    a, b, c, noise = 10 + rng.normal(size=(4, 600))
+    a[:150] = b[:150] = 0
+    table = table_of(a=a, b=b, c=c, d=c + noise)
+    result = graph(table)
+    edges = {(edge.a, edge.b): edge for edge in result.edges}
+    assert {pair: edge.settled for pair, edge in edges.items()} == {
+        ("a", "b"): False,
+        ("c", "d"): True,
+    }
+    assert edges["a", "b"].meaning.startswith("Unsettled")
+    assert "does not bear out 1 link" in result.summary
+    assert all(edge.settled for edge in graph(table, real_spikes=("a", "b")).edges)
+
+
+def test_a_link_that_a_code_hides_is_named(rng):
+    a, noise = rng.normal(size=(2, 600))
+    b = a + noise
+    b[np.argsort(a)[[100, 500]]] = -9999
+    result = graph(table_of(a=a, b=b), test="gaussian")
+    assert not result.edges
+    assert "also links a to b" in result.summary
+
+
 def test_searches_repeat_across_processes_and_load_their_libraries_late():
     script = """
 import sys, numpy, core.jobs

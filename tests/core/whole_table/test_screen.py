@@ -80,3 +80,11 @@ def test_a_lone_link_between_rare_events_survives_a_strict_correction():
     first = run_job(ScreenSpec(options={"false_discovery_rate": 0.0001}), table).pairs[0]
     assert first.q_value < 1e-6
     assert first.verdict != "independent"
+
+
+def test_a_link_made_by_shared_zeros_is_not_called_the_strongest():
+    a, b, c, noise = 10 + np.random.default_rng(0).normal(size=(4, 400))
+    a[:200] = b[:200] = 0
+    result = run_job(ScreenSpec(), table_of(a=a, b=b, c=c, d=c + 2 * noise))
+    assert result.pairs[0].reason == "depends_on_spike"
+    assert "The strongest of the others is between c and d" in result.summary
