@@ -31,7 +31,9 @@ class ColumnSummary(Frozen):
     unit: str | None = None
     label: str | None = Field(default=None, description="The file's own description of it.")
     aliases: tuple[str, ...] = Field(default=(), description="Codes that also name it.")
-    repeats: bool = Field(default=False, description="An identifier that is on several rows.")
+    repeats: bool = Field(
+        default=False, description="It seems to mark people, of whom some have several rows."
+    )
     computed_from: tuple[str, ...] = Field(
         default=(), description="The columns from which arithmetic gives this one."
     )

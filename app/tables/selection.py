@@ -51,7 +51,7 @@ def stored_names(notes: Notes, spec: "Spec", selection: Selection) -> set[str]:
     if notes.layout == "long":
         return set(READING_COLUMNS)
     names = Names(notes)
-    needed = {*_analysed(notes, spec, names), *map(names.real, selection.where)}
+    needed = {*_analysed(notes, spec, selection, names), *map(names.real, selection.where)}
     if isinstance(selection.subject, str):
         needed.add(names.real(selection.subject))
     return needed | {column.name for column in notes.columns if column.repeats}
@@ -64,7 +64,7 @@ def select(dataset: Dataset, spec: "Spec", selection: Selection) -> tuple["Spec"
 
     names = Names(dataset.notes)
     spec = rename_columns(spec, names.real)
-    analysed = _analysed(dataset.notes, spec, names)
+    analysed = _analysed(dataset.notes, spec, selection, names)
     conditions = [(names.real(name), condition) for name, condition in selection.where.items()]
     needed = list(dict.fromkeys([*analysed, *(name for name, _ in conditions)]))
     codes: dict[str, list[float]] = defaultdict(list)
@@ -98,9 +98,10 @@ def select(dataset: Dataset, spec: "Spec", selection: Selection) -> tuple["Spec"
     )
 
 
-def _analysed(notes: Notes, spec: "Spec", names: Names) -> list[str]:
+def _analysed(notes: Notes, spec: "Spec", selection: Selection, names: Names) -> list[str]:
     if (named := spec.column_names()) is None:
-        return [column.name for column in notes.columns if column.type != "identifier"]
+        subject = names.real(selection.subject) if isinstance(selection.subject, str) else None
+        return [c.name for c in notes.columns if c.type != "identifier" and c.name != subject]
     return list(dict.fromkeys(map(names.real, named)))
 
 
@@ -113,7 +114,7 @@ def _as_stored(listed: Sequence[Value], column: ColumnSummary, field: str) -> li
         )
     if column.type == "category":
         exact = {level: float(index) for index, level in enumerate(column.levels)}
-        loose = {fold(level): index for level, index in exact.items()}
+        loose = {fold(level).removesuffix(".0"): index for level, index in exact.items()}
         texts = [f"{value:.15g}" if isinstance(value, float) else str(value) for value in listed]
         return [exact.get(text, loose.get(fold(text), np.nan)) for text in texts]
     try:

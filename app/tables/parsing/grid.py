@@ -26,7 +26,9 @@ _TOTAL = re.compile(
     r"|min(imum)?|max(imum)?|count|n)( ?\(.*\))?:?",
     re.IGNORECASE,
 )
-_UNIT = re.compile(r"[(\[].*[)\]]|-+|%|[mcdkµμn]?(g|m|l|mol)(/.+)?|mm ?hg|years?|yrs|bpm", re.I)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|-+|[%$€£]|[mcdkµμn]?(g|m|l|mol)(/.+)?|mm ?hg|years?|yrs|bpm", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,9 @@ def _header(sample: Sequence[Row], shape: _Shape, stated: int | None) -> Row:
 
 def _is_subheading(cells: list[str], shape: _Shape) -> bool:
     is_rule = not "".join(cells).strip("- ")
-    return is_rule or (len(shape.numeric) > 1 and shape.is_caption(cells))
+    units = {place for place, cell in enumerate(cells) if _UNIT.fullmatch(cell.strip())}
+    only_units = len(units) == sum(map(bool, map(str.strip, cells))) and bool(units & shape.numeric)
+    return is_rule or only_units or (len(shape.numeric) > 1 and shape.is_caption(cells))
 
 
 def _labels(rows: Iterable[Row]) -> Counter[str]:

@@ -9,10 +9,13 @@ import pyarrow.compute as pc
 from app.tables.parsing.raw import Cells, matches
 from core.base import Floats, Mask
 
-Role = Literal["person", "record", "group", "personal", "remark", "date"]
-"""`person`, `record` and `group` identify a person, anything else, and a site or the like."""
+Role = Literal["person", "record", "group", "nominal", "personal", "remark", "date"]
+"""`person`, `record` and `group` identify a person, anything else, and a site or the like.
 
-_PERSON = r"patient|subject|subj|usubj|participant|person|respondent|individual"
+The numbers or codes of a `nominal` column stand for groups that have no order.
+"""
+
+_PERSON = r"patient|subject|subj|usubj|participant|person|respondent|individual|proband"
 _KEY = r"id|ids|identifier|key|no|nr|num|number|code"
 _GROUP = (
     r"site|center|centre|hospital|clinic|ward|concept|type|group|arm|treatment|trt|visit|region"
@@ -28,12 +31,18 @@ _ROLES: dict[Role, str] = {
     ),
     "person": (
         rf"(.* )?({_PERSON}|pat|pt|member) ?({_KEY}|name|nbr|source value)|id ({_PERSON})|{_PERSON}"
-        r"|id|(p|e|s|r|u|pt)id|seqn|full name"
+        r"|id|(p|e|s|r|u|pt)id|seqn|randid|pseudonym|full name"
         r"|(.* )?(mrn|ssn|empi|nhs( no| number)?|medical record( no| number)?)( \w+)?"
     ),
     "group": rf"(.* )?({_GROUP}) ?id",
+    "nominal": (
+        r"((study|trial|treatment) )?(site|center|centre|hospital|clinic|ward|region|country|arm"
+        r"|treatment|trt|group|race|ethnicity|race ethnicity|marital status|diagnosis|icd ?(9|10)?)"
+        r"( code)?|(site|center|centre) (no|number)"
+    ),
     "record": (
-        r"(.* )?(id|identifier|uuid|guid|npi)|id \D.*|unnamed 0|row|rownames"
+        r"(.* )?(id|identifier|uuid|guid|npi)|(.* )?id \D.*|unnamed 0|row|rownames"
+        r"|id(no|nr|num|code)|(hh|new|uniq|unique|uniquep|\w*stay)id"
         r"|(.* )?(record|case|study|sample|specimen|encounter|admission|account|accession|chart"
         r"|hospital|row|stay|household|family|child|user) ?(id|no|nr|number)"
     ),
@@ -42,6 +51,7 @@ _ROLES: dict[Role, str] = {
 }
 # A count such as "patient_num_visits" or "days_to_index_date" is a measurement.
 _MEASURED = r"(.* )?(n|count|days|weeks|months|years|age|has|per|since)( .*)?"
+_SORT_KEY = r"(.* )?(dose|time|hour|day|week|month|year|score)( .*)?"
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*"
 _DATE = (
@@ -54,12 +64,21 @@ _FEWEST_CODES = 20
 
 def role_by_name(name: str) -> Role | None:
     """The role that a name such as "PatientID" or "zip_code" announces."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
-    spaced = re.sub(r" \(column \d+\)$", "", spaced).replace("#", " no ")
-    words = " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+    words = _words(name)
     if re.fullmatch(_MEASURED, words):
         return None
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, words)), None)
+
+
+def may_mark_people(name: str) -> bool:
+    """False for a name that says what else the column holds, such as "Age" or "Site"."""
+    return not role_by_name(name) and not re.fullmatch(f"{_MEASURED}|{_SORT_KEY}", _words(name))
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    spaced = re.sub(r" \(column \d+\)$", "", spaced).replace("#", " no ")
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
 def holds_dates(cells: Cells, filled: Mask) -> bool:

@@ -22,6 +22,7 @@ from app.tables.names import fold, no_such_column
 from app.tables.options import ReadOptions
 from app.tables.parsing import roles
 from app.tables.parsing.numbers import NO_VALUE, Numbers, read_numbers
+from app.tables.parsing.people import comes_in_runs, find_unnamed_identifier, identify_copied_rows
 from app.tables.parsing.raw import Cells, RawColumn, RawTable, matches, tidy
 from core.base import Floats, InputError, Mask
 from core.derived import find_derived
@@ -29,6 +30,7 @@ from core.table import GAP_REASONS, Column
 
 MAX_LEVELS = 60
 _LONGEST_LEVEL = 100
+_MOST_NUMBERED_GROUPS = 12  # More may be a measurement, such as an arm's circumference.
 _YES_OR_NO = r"[012yn]|yes|no|true|false"
 _NON_ANSWER = re.compile(
     r"refus|don.?t know|do not know|unknown|missing|not (appl|asked|done)", re.I
@@ -78,6 +80,10 @@ def read_wide(table: RawTable, options: ReadOptions) -> Dataset:
     marks: set[str] = set()
     for raw in _drain(table.columns):
         outcome = _interpret(raw, options.decimal, raw.name in identifiers, raw.name in numbers)
+        if raw.name == names[0] and outcome in ("personal", "free_text"):
+            coded = _interpret(raw, None, as_identifier=True, as_number=False)
+            if isinstance(coded, Column) and comes_in_runs(coded.values):
+                outcome = coded
         details[raw.name] = {"label": raw.label, "unit": raw.unit}
         if isinstance(outcome, str):
             if not (outcome == "empty" and re.fullmatch(r"column_\d+", raw.name)):
@@ -106,11 +112,18 @@ def read_wide(table: RawTable, options: ReadOptions) -> Dataset:
 
     columns = tuple(kept[name] for name in names if name in kept)
     derived = find_derived({c.name: c.values for c in columns if c.type == "number"})
+    if copies := identify_copied_rows(columns, derived, taken=names):
+        columns += (copies,)
+        details[copies.name] = {"label": "Added: exact copies of a row share a code", "unit": None}
+    unnamed = find_unnamed_identifier(columns)
     summary = Summary(
         format=table.format,
         layout="wide",
         rows=len(columns[0].values),
-        columns=tuple(_describe(c, details[c.name], derived.get(c.name, ())) for c in columns),
+        columns=tuple(
+            _describe(c, details[c.name], derived.get(c.name, ()), in_runs=c is unnamed)
+            for c in columns
+        ),
         dropped=tuple(dropped),
         notices=tuple(table.notices),
     )
@@ -160,6 +173,10 @@ def _interpret(
         return "personal"
     if role == "group" and filled.sum() <= MAX_LEVELS:
         return _category(raw.name, cells, filled) or _identifier(raw.name, cells, filled)
+    coded = not is_number.any() or (whole and 2 < is_number.sum() <= _MOST_NUMBERED_GROUPS)
+    nominal = role == "nominal" and coded and not raw.value_labels
+    if nominal and (category := _category(raw.name, cells, filled)):
+        return category
     for grouped in numbers.doubtful.values():  # An identifier may be written as 12,345.
         fractional &= ~grouped
     if role in ("person", "record", "group") and not fractional.any():
@@ -244,7 +261,11 @@ def _from_levels(name: str, cells: Cells, level_at: Mapping[int, str | None]) ->
 
 
 def _describe(
-    column: Column, details: Mapping[str, str | None], computed_from: tuple[str, ...]
+    column: Column,
+    details: Mapping[str, str | None],
+    computed_from: tuple[str, ...],
+    *,
+    in_runs: bool,
 ) -> ColumnSummary:
     absent = np.isnan(column.values)
     missing = int(absent.sum())
@@ -259,6 +280,6 @@ def _describe(
         levels=column.levels,
         unit=details["unit"],
         label=details["label"],
-        repeats=column.type == "identifier" and distinct < len(absent) - missing,
+        repeats=in_runs or (column.type == "identifier" and distinct < len(absent) - missing),
         computed_from=computed_from,
     )

@@ -7,7 +7,7 @@ const CODES = String.raw`\s*${NUMBER}(,?\s+${NUMBER})*\s*`;
 let subjects = [];
 
 export function resetSelection(dataset, usable) {
-  const identifiers = dataset.columns.filter((column) => column.type === "identifier");
+  const identifiers = dataset.columns.filter(({ type, repeats }) => type === "identifier" || repeats);
   subjects = [
     { text: "Not stated" },
     ...identifiers.map(({ name }) => ({ text: `Keep one row for each ${name}`, value: name })),

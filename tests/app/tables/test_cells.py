@@ -106,6 +106,10 @@ def test_only_the_name_is_kept(name, cells, reason):
             (name, range(5300, 5260, -1))
             for name in ("ID", "MRN", "PatientID", "subject_no", "USUBJID", "SEQN", "hadm_id")
         ),
+        *(
+            (name, range(40))
+            for name in ("RANDID", "patientunitstayid", "Patient ID (anon)", "IDNO", "Hospital No")
+        ),
         ("Patient name", [f"Ann {chr(65 + n)}" for n in range(40)]),
         ("x", [f"P-{n:04}" for n in range(40)]),
         ("x", [f"{n:06}" for n in range(40)]),
@@ -138,6 +142,20 @@ def test_measurements_are_not_taken_for_identifiers(name, cells):
 
 def test_a_site_is_a_category():
     assert read_column([11, 12, 13] * 9, "site_id")[0].levels == ("11", "12", "13")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("Treatment arm", [1, 2, 3], "category"),
+        ("race", [1, 2, 3, 4, 5], "category"),
+        ("Site", [f"S{n:02}" for n in range(40)], "category"),
+        ("arm", list(range(22, 40)), "number"),
+        ("time_in_hospital", [1, 2, 3], "number"),
+    ],
+)
+def test_codes_for_unordered_groups_are_no_scale_and_no_identifier(name, cells, kind):
+    assert read_column(cells * 9, name)[0].type == kind
 
 
 def test_the_user_has_the_last_word_on_a_column():

@@ -23,6 +23,7 @@ def names(content, **options):
         "a,b\nkg,cm\n",
         "a,b\nAge at entry,Weight at entry\n",
         "a,b\n-,-\n",
+        "a,b\n-,$\n",
         "# a,b\n",
     ],
 )

@@ -128,3 +128,9 @@ def test_a_computed_column_is_known_when_its_other_source_is_not_chosen():
     assert chosen(dataset, "Weight", "Height").derived == {}
     result = run_job(PairSpec(a="Weight", b="BMI"), chosen(dataset, "Weight", "BMI"))
     assert (result.verdict, result.reason) == ("undetermined", "derived_column")
+
+
+def test_a_number_names_a_level_that_was_written_with_a_decimal_point():
+    dataset = read(as_csv([["arm", "y"], *([(1.0, 2.0, 9.0)[n % 3], n] for n in range(9))]))
+    arm = chosen(dataset, "arm", "y", missing_values={"arm": [9]}).column("arm")
+    assert values(arm)[:3] == ["1.0", "2.0", None]
