@@ -114,13 +114,18 @@ def split_list(text: str) -> list[str]:
 def _conditions(texts: Sequence[str]) -> dict[str, dict[str, Any]]:
     where: dict[str, dict[str, Any]] = {}
     for text in texts:
-        if (found := _CONDITION.fullmatch(text.strip())) is None:
+        if (found := _CONDITION.fullmatch(text.strip())) is None or found["name"].endswith("!"):
             raise InputError(
                 "--where takes a condition in quotes, such as 'Age>=20' or 'Sex=female,other'."
             )
         condition, sign = where.setdefault(found["name"], {}), found["sign"]
         if sign.startswith("="):
-            condition.setdefault("in", []).extend(split_list(found["value"]))
+            if "in" in condition:
+                raise InputError(
+                    f"--where lists values for {found['name']!r} twice. List those to keep once, "
+                    "with commas between."
+                )
+            condition["in"] = split_list(found["value"])
             continue
         try:
             bound = float(found["value"])

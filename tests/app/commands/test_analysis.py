@@ -81,6 +81,8 @@ def test_thresholds_come_from_a_file(tertium, tmp_path):
         ([], "Add --subject 'ID' .* or --independent-rows"),
         (["--subject", "ID", "--independent-rows"], "not both"),
         (["--where", "Dose"], "--where takes a condition"),
+        (["--where", "Sex!=male"], "--where takes a condition"),
+        (["--where", "Sex=male", "--where", "Sex=female"], "twice"),
         (["--where", "Dose>high"], "followed by a number"),
         (["--where", "Dose>=5", "--where", "Dose<=2"], "--where .*above"),
         (["--missing-values", "0"], "--missing-values takes"),
