@@ -167,6 +167,8 @@ def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
         f"No link between {pair.a} and {pair.b} stands out from chance, allowing for the number of "
         "pairs that were tested."
     )
+    if pair.reason == "depends_on_spike":
+        summary += " A spike of identical values sways that test, so run this pair on its own."
     unlinked = {"verdict": "independent", "reason": None, "probabilities": None}
     return pair.model_copy(update={**unlinked, "summary": summary, "q_value": q_value})
 

@@ -88,3 +88,11 @@ def test_a_link_made_by_shared_zeros_is_not_called_the_strongest():
     result = run_job(ScreenSpec(), table_of(a=a, b=b, c=c, d=c + 2 * noise))
     assert result.pairs[0].reason == "depends_on_spike"
     assert "The strongest of the others is between c and d" in result.summary
+
+
+def test_a_link_that_a_spike_hides_is_not_passed_over_in_silence():
+    a, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    b = np.where(np.arange(2000) < 1940, 0, 10 + a + noise)
+    (pair,) = run_job(ScreenSpec(), table_of(a=a, b=b)).pairs
+    assert pair.verdict == "independent"
+    assert "run this pair on its own" in pair.summary
