@@ -11,7 +11,8 @@ from core.pair import analyse_pair, check_pair
 from core.results import PairResult
 from core.table import Table
 from core.whole_table.covariates import analyse_adjusted_pair, check_adjusted_pair
-from core.whole_table.effect import check_effect, estimate_effect
+from core.whole_table.effect import estimate_effect
+from core.whole_table.effect_checks import check_effect
 from core.whole_table.graph import combine_graph, plan_graph, search_graph
 from core.whole_table.results import AdjustedPairResult, EffectResult, GraphResult, ScreenResult
 from core.whole_table.screen import combine_screen, plan_screen, screen_pairs

@@ -4,7 +4,7 @@
 the result. The parsers are imported only in that subprocess.
 """
 
-from app.tables.dataset import Dataset, Notes, Summary, summarise
+from app.tables.dataset import Dataset, Summary
 from app.tables.limits import MAX_FILE_BYTES
 from app.tables.options import Condition, ReadOptions, Selection
 from app.tables.process import read_dataset
@@ -14,7 +14,6 @@ __all__ = [
     "MAX_FILE_BYTES",
     "Condition",
     "Dataset",
-    "Notes",
     "ReadOptions",
     "RepeatedSubjectError",
     "Selection",
@@ -23,5 +22,4 @@ __all__ = [
     "select",
     "stored_names",
     "subject_codes",
-    "summarise",
 ]

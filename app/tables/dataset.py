@@ -61,18 +61,9 @@ class Summary(Frozen):
     notices: tuple[str, ...] = ()
 
 
-Notes = Summary
-"""All that is stored beside a dataset's columns."""
-
-
 @dataclass(frozen=True)
 class Dataset:
     """Columns of equal length. In the long layout they are `READING_COLUMNS`."""
 
     columns: tuple[Column, ...]
-    notes: Notes
-
-
-def summarise(dataset: Dataset) -> Summary:
-    """What a user is shown of a dataset."""
-    return dataset.notes
+    notes: Summary

@@ -14,7 +14,7 @@ from typing import IO, cast
 
 import numpy as np
 
-from app.tables.dataset import Dataset, Notes
+from app.tables.dataset import Dataset, Summary
 from app.tables.limits import MAX_FILE_BYTES, MAX_MEMORY_BYTES, MAX_SECONDS, MIB, SEND_LESS
 from app.tables.options import ReadOptions
 from core.base import Frozen, InputError
@@ -49,7 +49,7 @@ class Reply(Frozen):
     """Either a dataset's description or the reason why there is none."""
 
     error: str = ""
-    notes: Notes | None = None
+    notes: Summary | None = None
     columns: tuple[ColumnHeader, ...] = ()
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from app.tables.dataset import MISSING_CODE, READING_COLUMNS, ColumnSummary, Dataset, Notes
+from app.tables.dataset import MISSING_CODE, READING_COLUMNS, ColumnSummary, Dataset, Summary
 from app.tables.names import Names, fold
 from app.tables.options import DEFAULT_WINDOW_DAYS, Condition, Selection, Value
 from app.tables.pairing import pair_readings
@@ -46,7 +46,7 @@ def subject_codes(subjects: Iterable[Hashable]) -> Floats:
     )
 
 
-def stored_names(notes: Notes, spec: "Spec", selection: Selection) -> set[str]:
+def stored_names(notes: Summary, spec: "Spec", selection: Selection) -> set[str]:
     """The stored columns that `select` reads; a dataset given to it may lack the others."""
     if notes.layout == "long":
         return set(READING_COLUMNS)
@@ -98,7 +98,7 @@ def select(dataset: Dataset, spec: "Spec", selection: Selection) -> tuple["Spec"
     )
 
 
-def _analysed(notes: Notes, spec: "Spec", selection: Selection, names: Names) -> list[str]:
+def _analysed(notes: Summary, spec: "Spec", selection: Selection, names: Names) -> list[str]:
     if (named := spec.column_names()) is None:
         subject = names.real(selection.subject) if isinstance(selection.subject, str) else None
         return [c.name for c in notes.columns if c.type != "identifier" and c.name != subject]

@@ -8,7 +8,8 @@ import numpy as np
 
 from core.base import Floats, InputError, Progress, no_progress
 from core.sample import describe_run
-from core.table import GAP_REASONS, Column, Table
+from core.table import Column, Table
+from core.whole_table.effect_checks import check_effect, check_variation
 from core.whole_table.estimators import Fit, average_difference, average_slope, unadjusted_slope
 from core.whole_table.results import Contrast, EffectResult, Estimate, Sensitivity
 from core.whole_table.specs import EffectSpec
@@ -16,17 +17,12 @@ from core.whole_table.suspects import WAYS_OUT, describe_suspects, set_aside_sus
 from core.whole_table.variables import (
     Drawn,
     Variable,
-    check_columns,
-    check_distinct,
-    count_levels,
     draw_variables,
 )
 from core.whole_table.wording import listed
 
 MAX_ROWS = 50_000
-MIN_GROUP = 20
 
-_MAX_CENSORED_SHARE = 0.05
 _BASELINE = re.compile(
     r"no|n|not?[ -].*|none|non.*|false|never|negative|absent|placebo|control|sham|usual care"
     r"|un(treat|expos|vaccinat)ed|alive|survived",
@@ -49,27 +45,6 @@ class _Found:
     effect: Estimate
     unadjusted: Estimate
     fit: Fit
-
-
-def check_effect(spec: EffectSpec, table: Table) -> None:
-    names = (spec.treatment, spec.outcome, *spec.adjust_for)
-    check_distinct(names, "`treatment`, `outcome` and `adjust_for`")
-    rows = check_columns(table, names)
-    for role, name in (("treatment", spec.treatment), ("outcome", spec.outcome)):
-        column = table.column(name)
-        if column.type == "category" and (levels := count_levels(column, rows)) > 2:
-            raise InputError(
-                f"The {role} {name!r} is a category with {levels} levels. Use `where` to keep "
-                "the two that you want to compare."
-            )
-        _check_variation(name, column.values[rows])
-    for name, other in (names[:2], names[1::-1]):
-        if other in table.derived.get(name, ()):
-            raise InputError(
-                f"Column {name!r} appears to be computed from {other!r}, so an effect would only "
-                "restate that formula. Choose columns that were measured separately."
-            )
-    _check_censoring(spec, table, len(rows))
 
 
 def estimate_effect(
@@ -138,33 +113,8 @@ def _confirm(
     return [finding, f"Without those rows, the effect is {_quoted(without.effect)}."]
 
 
-def _check_censoring(spec: EffectSpec, table: Table, complete: int) -> None:
-    """Leaving out the rows with the lowest or highest outcomes shrinks an effect."""
-    outcome = table.column(spec.outcome)
-    if outcome.gaps is None:
-        return
-    lost = np.isnan(outcome.values) & (outcome.gaps == GAP_REASONS.index("censored"))
-    for name in (spec.treatment, *spec.adjust_for):
-        lost &= ~np.isnan(table.column(name).values)
-    if (share := lost.sum() / (lost.sum() + complete)) > _MAX_CENSORED_SHARE:
-        raise InputError(
-            f"In {share:.0%} of the rows, the outcome {spec.outcome!r} is only a bound, such as "
-            "<5. Leaving them out would bias the effect. Put a number in place of each bound, or "
-            "use as the outcome whether the value is beyond the limit."
-        )
-
-
-def _check_variation(name: str, values: Floats) -> None:
-    differing = len(values) - np.unique(values, return_counts=True)[1].max()
-    if differing < MIN_GROUP:
-        raise InputError(
-            f"Column {name!r} differs from its commonest value in only {differing} of the rows "
-            f"used, and an effect needs {MIN_GROUP}. Use more rows."
-        )
-
-
 def _measure(variable: Variable, column: Column) -> _Measure:
-    _check_variation(variable.name, variable.values)
+    check_variation(variable.name, variable.values)
     distinct = np.unique(column.values)
     if len(distinct) > 2:
         values = variable.values * np.sign(variable.unit)
