@@ -17,7 +17,6 @@ from typing import get_args
 
 import numpy as np
 import psutil
-import sqlalchemy as sa
 from threadpoolctl import threadpool_limits
 
 from app.api.requests import parse_submission
@@ -120,27 +119,38 @@ def memory(service: Service, jobs: int = 5000) -> None:
 
 
 def stored_jobs(service: Service) -> None:
-    """Polling and listing with 1,000 stored jobs, and with 100,000."""
+    """Requests to a service with 1,000 stored jobs, in turn with one that has 100,000."""
+    with (
+        Service(service.folder / "large", service.mode, 2) as large,
+        closing(Caller(service)) as few,
+        closing(Caller(large)) as many,
+    ):
+        to_few, to_many = _fill(service, 1000), _fill(large, 100_000)
+        for name in to_few:
+            pairs = [
+                (few.timed(*to_few[name])[0], many.timed(*to_many[name])[0]) for _ in range(100)
+            ]
+            small, big = 1000 * np.median(pairs, axis=0)
+            say(service, f"{name}: {small:.1f} ms with 1,000 jobs, {big:.1f} ms with 100,000")
+
+
+def _fill(service: Service, total: int) -> dict[str, tuple[str, str, bytes | None]]:
+    """Store so many jobs, and give the requests to time."""
     model = service.run(quick_job())["id"]
-    settings = Settings(
-        data_dir=service.data_dir, database_url=service.env.get("TERTIUM_DATABASE_URL")
-    )
-    timings: dict[str, list[float]] = {}
-    with closing(Store(settings)) as store, closing(Caller(service)) as caller:
-        for total in (1000, 100_000):
-            middle = _copy_job(store, model, total)
-            paths = {
-                "poll": f"/v1/jobs/{middle['id']}",
-                "first page": "/v1/jobs",
-                "middle page": f"/v1/jobs?cursor={middle['created_at']!r}-{middle['id']}",
-                "page by status": "/v1/jobs?status=succeeded",
-                "page of a rare status": "/v1/jobs?status=failed",
-            }
-            for name, path in paths.items():
-                seconds = median(caller.timed("GET", path)[0] for _ in range(150))
-                timings.setdefault(name, []).append(1000 * seconds)
-    for name, (few, many) in timings.items():
-        say(service, f"{name}: {few:.1f} ms with 1,000 jobs, {many:.1f} ms with 100,000")
+    url = service.env.get("TERTIUM_DATABASE_URL")
+    with closing(Store(Settings(data_dir=service.data_dir, database_url=url))) as store:
+        middle = _copy_job(store, model, total)
+    paths = {
+        "poll": f"/{middle['id']}",
+        "first page": "",
+        "middle page": f"?cursor={middle['created_at']!r}-{middle['id']}",
+        "page by status": "?status=succeeded",
+        "page of a rare status": "?status=failed",
+    }
+    return {
+        **{name: ("GET", f"/v1/jobs{path}", None) for name, path in paths.items()},
+        "a whole job": ("POST", "/v1/jobs", json.dumps(quick_job()).encode()),
+    }
 
 
 def _copy_job(store: Store, job_id: str, total: int) -> Json:
@@ -154,11 +164,10 @@ def _copy_job(store: Store, job_id: str, total: int) -> Json:
                 (schema.audit, schema.audit.c.target),
             )
         )
-        present = connection.execute(sa.select(sa.func.count(schema.jobs.c.id))).scalar_one()
     del entry["id"]
     copies = [
         job | {"id": uuid.uuid4().hex, "created_at": job["created_at"] - age}
-        for age in range(present, total)
+        for age in range(1, total)
     ]
     for start in range(0, len(copies), 5000):
         batch = copies[start : start + 5000]
