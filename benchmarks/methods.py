@@ -14,6 +14,7 @@ from app.labelled_pairs import LabelledPair
 from benchmarks.scoring import Outcome
 from core.base import STRUCTURES, Floats, InputError
 from core.canonical import canonical_pair
+from core.detector.decision import choose
 from core.detector.features import BLOCK_ROWS, describe_marginals
 from core.detector.network import Classifier, read_classifier
 from core.options import Method, PairOptions, PairSpec
@@ -69,9 +70,9 @@ def _run_control(pair: LabelledPair) -> Outcome:
     canonical = canonical_pair(pair.a, pair.b, limit=BLOCK_ROWS, seed=0)
     rows = describe_marginals(canonical.x, canonical.y, np.random.default_rng(0))
     [scores] = _control().scores(rows[None, :: -1 if canonical.swapped else 1])
-    found = _from_scores(scores)
-    verdict = found["forced"] if scores.max() >= PairOptions().min_probability else "undetermined"
-    return Outcome.model_validate({**found, "verdict": verdict, "confidence": scores.max()})
+    verdict = choose(scores, PairOptions().min_probability).reading
+    found = {**_from_scores(scores), "verdict": verdict, "confidence": scores.max()}
+    return Outcome.model_validate(found)
 
 
 OURS: dict[str, Runner] = {

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from core.base import ColumnName, Frozen, Seed
+from core.base import ColumnName, Frozen, Seed, Structure
 from core.paper.options import PaperOptions
 
 Method = Literal["auto", "mod_igci", "mod_kcdc", "can"]
@@ -14,12 +14,22 @@ class PairOptions(PaperOptions):
     """Settings of a pair analysis."""
 
     min_probability: float = Field(
-        default=0.9,
+        default=0.92,
         ge=0.5,
         le=1,
         strict=True,
-        description="`auto` answers only if one structure is at least this probable.",
+        description="`auto` gives a direction only if it is at least this probable. A common cause "
+        "must be halfway from this to 1.",
     )
+
+
+def needed_probability(structure: Structure, min_probability: float) -> float:
+    """How probable a structure must be to become the verdict.
+
+    A common cause is allowed half the doubt: a cause that acts through a noisy step, or is
+    measured with error, imitates one, and no direction has such a common look-alike.
+    """
+    return (1 + min_probability) / 2 if structure == "common_cause" else min_probability
 
 
 class PairSpec(Frozen):

@@ -21,7 +21,7 @@ def detect(
         list[str] | None, typer.Option(metavar="COLUMN", help="Hold it fixed. Repeatable.")
     ] = None,
     min_probability: Annotated[
-        float | None, typer.Option(help="How probable a structure must be to be the verdict.")
+        float | None, typer.Option(help="How probable a direction must be to be the verdict.")
     ] = None,
     thresholds: Annotated[
         str, typer.Option(help="fitted, printed, or a file from `tertium calibrate`.")

@@ -17,6 +17,7 @@ from app.web.matrix import matrix_cells
 from app.web.policy import REPORT_POLICY, REPORT_STYLE
 from core.dependence import SIGNIFICANCE
 from core.jobs import Result
+from core.options import needed_probability
 from core.whole_table.exports import graph_dot, screen_csv
 from core.whole_table.results import STABLE
 
@@ -64,6 +65,7 @@ _templates.globals.update(
     policy=REPORT_POLICY,
     style=REPORT_STYLE,
     wording=wording,
+    needed_probability=needed_probability,
     significance=SIGNIFICANCE,
     stable=STABLE,
     draw_delta=draw_delta,

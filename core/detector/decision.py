@@ -9,6 +9,7 @@ from core.detector.features import BLOCK_ROWS, describe_pair
 from core.detector.network import Classifier
 from core.detector.views import ranks
 from core.lines import looks_linear_gaussian
+from core.options import needed_probability
 
 FEWEST_LEVELS = 5
 _NOISELESS_RANK_CORRELATION = 0.9995
@@ -65,6 +66,15 @@ def decide(x: Floats, y: Floats, probabilities: Floats, min_probability: float) 
     """Answer for a pair in range, if one structure is probable enough."""
     if looks_linear_gaussian(x, y):
         return Decision("undetermined", "linear_gaussian")
-    if probabilities.max() < min_probability:
-        return Decision("undetermined", "low_probability")
-    return Decision(STRUCTURES[int(probabilities.argmax())])
+    return choose(probabilities, min_probability)
+
+
+def choose(probabilities: Floats, min_probability: float) -> Decision:
+    """The most probable structure, if it is probable enough."""
+    best = STRUCTURES[int(probabilities.argmax())]
+    if probabilities.max() >= needed_probability(best, min_probability):
+        return Decision(best)
+    detail = None
+    if probabilities.max() >= min_probability:
+        detail = "a common cause comes close, but an indirect effect can look just like one"
+    return Decision("undetermined", "low_probability", detail)

@@ -3,13 +3,11 @@
 import numpy as np
 
 from core.base import Floats, InputError
-from core.table import GAP_REASONS, Table
+from core.table import Table
 from core.whole_table.specs import EffectSpec
-from core.whole_table.variables import check_columns, check_distinct, count_levels
+from core.whole_table.variables import check_censoring, check_columns, check_distinct, count_levels
 
 MIN_GROUP = 20
-
-_MAX_CENSORED_SHARE = 0.05
 
 
 def check_effect(spec: EffectSpec, table: Table) -> None:
@@ -30,23 +28,7 @@ def check_effect(spec: EffectSpec, table: Table) -> None:
                 f"Column {name!r} appears to be computed from {other!r}, so an effect would only "
                 "restate that formula. Choose columns that were measured separately."
             )
-    _check_censoring(spec, table, len(rows))
-
-
-def _check_censoring(spec: EffectSpec, table: Table, complete: int) -> None:
-    """Leaving out the rows with the lowest or highest outcomes shrinks an effect."""
-    outcome = table.column(spec.outcome)
-    if outcome.gaps is None:
-        return
-    lost = np.isnan(outcome.values) & (outcome.gaps == GAP_REASONS.index("censored"))
-    for name in (spec.treatment, *spec.adjust_for):
-        lost &= ~np.isnan(table.column(name).values)
-    if (share := lost.sum() / (lost.sum() + complete)) > _MAX_CENSORED_SHARE:
-        raise InputError(
-            f"In {share:.0%} of the rows, the outcome {spec.outcome!r} is only a bound, such as "
-            "<5. Leaving them out would bias the effect. Put a number in place of each bound, or "
-            "use as the outcome whether the value is beyond the limit."
-        )
+    check_censoring(table, names, spec.outcome, harm="would bias the effect")
 
 
 def check_variation(name: str, values: Floats) -> None:

@@ -21,6 +21,7 @@ from core.whole_table.suspects import WAYS_OUT, describe_suspects, set_aside_sus
 from core.whole_table.variables import (
     Variable,
     analysable_names,
+    check_censoring,
     check_columns,
     check_distinct,
     count_levels,
@@ -87,6 +88,8 @@ def plan_graph(spec: GraphSpec, table: Table) -> int:
     for pair in spec.forbidden:
         check_distinct(pair, "one pair of `forbidden`")
     _choose_test(spec, table)
+    for name in names:
+        check_censoring(table, names, name, harm="would link its causes to each other")
     return 1 + spec.options.subsamples
 
 

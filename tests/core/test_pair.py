@@ -25,8 +25,8 @@ def directed(rows=600, seed=0):
 
 def confounded(rows=2000, seed=0):
     rng = np.random.default_rng(seed)
-    hidden = rng.exponential(size=rows)
-    return hidden + rng.uniform(-1.2, 1.2, rows), hidden + rng.uniform(-1.2, 1.2, rows)
+    hidden, noise = rng.uniform(-2, 2, rows), rng.normal(size=(2, rows))
+    return np.tanh(hidden) + 0.25 * noise[0], np.exp(hidden) + 0.7 * noise[1]
 
 
 def awkward(kind):

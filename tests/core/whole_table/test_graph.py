@@ -7,7 +7,9 @@ import pytest
 
 from benchmarks.whole_table_graphs import HIDDEN_CAUSE, Y_STRUCTURE, causal_learns_edges, our_edges
 from benchmarks.whole_table_simulations import hidden_cause, random_graph, table_of, y_structure
+from core.base import InputError
 from core.jobs import run_job
+from core.table import GAP_REASONS, Column, Table
 from core.whole_table.fci import run_fci
 from core.whole_table.pc import run_pc
 from core.whole_table.search import Search
@@ -174,3 +176,12 @@ for _ in range(3):
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_a_heavily_censored_column_is_refused(rng):
+    first, second, noise = rng.normal(size=(3, 500))
+    level = first + second + noise
+    gaps = np.full(500, GAP_REASONS.index("censored"), dtype=np.uint8)
+    censored = Column("level", np.where(level < 0, np.nan, level), gaps=gaps)
+    with pytest.raises(InputError, match="'level' is only a bound"):
+        graph(Table((Column("first", first), Column("second", second), censored)))
