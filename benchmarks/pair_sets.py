@@ -125,7 +125,7 @@ SIMULATED: dict[str, tuple[PairSet, int]] = {
     "linear_gaussian_250": (_one_family(_linear_gaussian, 250), 300),
     "linear_gaussian_5000": (_one_family(_linear_gaussian, 5000), 150),
     "counts": (_one_family(_counts, 250, 1000), 300),
-    **{f"levels_{k}": (_one_family(_coarsened(k), 250, 1000), 300) for k in (2, 4, 6, 10, 20)},
+    **{f"levels_{k}": (_one_family(_coarsened(k), 250, 1000), 900) for k in (2, 6, 10, 20)},
 }
 """Each set's generator and its usual size."""
 

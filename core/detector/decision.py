@@ -11,7 +11,7 @@ from core.detector.views import ranks
 from core.lines import looks_linear_gaussian
 from core.options import needed_probability
 
-FEWEST_LEVELS = 5
+FEWEST_LEVELS = 10
 _NOISELESS_RANK_CORRELATION = 0.9995
 
 
