@@ -60,10 +60,13 @@ def summarise_pair(
             else f"These {rows:,} rows do not say how {a} and {b} are related."
         )
         why = _WHY_UNDETERMINED[reason]
-        return (
-            f"{opening} {f'{why[:-1]}: {detail}.' if detail else why} Knowledge of which comes "
-            "first, or an experiment, can settle what the pattern of points cannot."
-        )
+        sentences = [opening, f"{why[:-1]}: {detail}." if detail else why]
+        if reason not in ("exact_line", "derived_column", "depends_on_spike"):
+            sentences.append(
+                "Knowledge of which comes first, or an experiment, can settle what the pattern of "
+                "points cannot."
+            )
+        return " ".join(sentences)
 
     if verdict == "common_cause":
         finding = f"The data suggest that something else drives both {a} and {b}"
