@@ -44,7 +44,7 @@ def _run_product(method: Method, brief: bool, pair: LabelledPair) -> Outcome:
         result = analyse(pair.a, pair.b, method, brief=brief)
     except InputError:
         return Outcome(verdict="undetermined")
-    found = {"verdict": result.verdict, "seconds": time.process_time() - started}
+    found: dict[str, object] = {"verdict": result.verdict, "seconds": time.process_time() - started}
     if classifier := result.evidence.classifier:
         scores = np.array([getattr(classifier.scores, name) for name in STRUCTURES])
         found |= _from_scores(scores)

@@ -160,7 +160,7 @@ class _Fits:
         histogram = np.bincount(index.ravel(), expected.ravel(), size).reshape(-1, _SHAPE_CELLS)
         density = histogram @ self._shape_kernel + 1e-9
         density[:, [0, -1]] = 1e-6  # The end cells stand for everything beyond them.
-        return density.astype(np.float32).take(index)
+        return np.asarray(density.astype(np.float32).take(index))
 
     def scores(self) -> tuple[Floats, Floats]:
         """The dependence that each fit explains, and its misfit to each column by itself."""

@@ -141,7 +141,7 @@ class _Probe:
 
 
 def _cosines(rank: Floats) -> Floats:
-    return _COSINES[(rank * len(_COSINES)).astype(np.int64)]
+    return np.asarray(_COSINES[(rank * len(_COSINES)).astype(np.int64)])
 
 
 def _shape(residual: Floats) -> Floats:

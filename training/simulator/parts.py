@@ -70,7 +70,7 @@ def draw_root(rng: Generator, rows: int) -> Floats:
         case "levels":
             levels = int(log_uniform(rng, 3, 40))
             shares = rng.dirichlet(np.full(levels, log_uniform(rng, 1, 100)))
-            values = rng.choice(levels, rows, p=shares) ** pick(rng, {1.0: 3, 2.0: 1})
+            values = np.asarray(rng.choice(levels, rows, p=shares) ** pick(rng, {1.0: 3, 2.0: 1}))
         case "zeros":
             values = _skewed(rng, rows, 0.8) * (rng.random(rows) < rng.uniform(0.4, 0.9))
         case _:
