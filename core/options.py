@@ -10,8 +10,8 @@ from core.paper.options import PaperOptions
 Method = Literal["auto", "mod_igci", "mod_kcdc", "can"]
 
 
-class PairOptions(PaperOptions):
-    """Settings of a pair analysis."""
+class DetectorOptions(Frozen):
+    """Settings of the default detector."""
 
     min_probability: float = Field(
         default=0.92,
@@ -21,6 +21,10 @@ class PairOptions(PaperOptions):
         description="`auto` gives a direction only if it is at least this probable. A common cause "
         "must be halfway from this to 1.",
     )
+
+
+class PairOptions(DetectorOptions, PaperOptions):
+    """Settings of a pair analysis."""
 
 
 def needed_probability(structure: Structure, min_probability: float) -> float:

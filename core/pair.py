@@ -10,7 +10,7 @@ from core.canonical import canonical_pair
 from core.dependence import SIGNIFICANCE
 from core.detector.network import shipped_classifier
 from core.options import PairSpec
-from core.paper.methods import thresholds_sha256
+from core.paper.defaults import thresholds_sha256
 from core.plot import plot_pair
 from core.results import DataWarning, Names, PairResult
 from core.sample import MAX_ROWS, MIN_ROWS, complete_rows, count_rows, describe_run

@@ -3,8 +3,7 @@
 from core.base import Reason, Verdict
 from core.options import Method
 from core.results import Names, Probabilities
-
-_METHOD_NAMES = {"mod_igci": "modIGCI", "mod_kcdc": "modKCDC", "can": "CAN"}
+from core.wording import METHOD_NAMES
 
 _WHY_UNDETERMINED: dict[Reason, str] = {
     "low_probability": "No explanation is probable enough to stand behind.",
@@ -81,7 +80,7 @@ def summarise_pair(
             "It does not rule out a common cause as well, and says nothing of the effect's size."
         )
     if probabilities is None:
-        basis = f"read by the rule of {_METHOD_NAMES[method]}"
+        basis = f"read by the rule of {METHOD_NAMES[method]}"
     else:
         finding += f" (probability {_percent(getattr(probabilities, verdict))})"
         basis = "compared with simulated pairs whose causes are known"

@@ -23,8 +23,8 @@ from worker.store import stats
 router = APIRouter(tags=["service"])
 
 _METHODS: dict[Method, str] = {
-    "auto": "The default. Weighs the evidence of all methods, gives probabilities, and answers "
-    "only when it is sure enough.",
+    "auto": "The default. A classifier trained on simulations gives probabilities, and answers "
+    "only when it is sure enough. The other methods' readings are reported beside it.",
     "mod_igci": "modIGCI: embeds the pair on a latent curve, and compares the two links by "
     "information-geometric scores.",
     "mod_kcdc": "modKCDC: the same construction, scored by kernel conditional deviance.",

@@ -20,7 +20,7 @@ def screen(
         float | None, typer.Option(help="A pair is linked if its q-value is below this.")
     ] = None,
     min_probability: Annotated[
-        float | None, typer.Option(help="How probable a structure must be to be a verdict.")
+        float | None, typer.Option(help="How probable a direction must be to be a verdict.")
     ] = None,
     csv: Annotated[Path | None, typer.Option(help="Write every pair to this file.")] = None,
     shared: Shared,

@@ -8,9 +8,9 @@ from core.base import Verdict
 from core.jobs import Result
 from core.results import PairResult, Rows
 from core.whole_table.results import EffectResult, Estimate, GraphResult, ScreenResult
+from core.wording import METHOD_NAMES, uncertain_percent
 
 _MOST_PAIRS = 40
-_METHODS = {"mod_igci": "modIGCI", "mod_kcdc": "modKCDC", "can": "CAN"}
 
 
 def describe(result: Result) -> str:
@@ -53,11 +53,6 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> str:
     return "\n  ".join([title, *lines]) if rows else ""
 
 
-def _share(probability: float) -> str:
-    """Never 0% or 100%, which would claim certainty."""
-    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
-
-
 def _rows(rows: Rows) -> str:
     dropped = [(_spaced(why), f"{count:,}") for why, count in rows.dropped.items()]
     used = f"Rows: {rows.used:,} used of {rows.received:,}"
@@ -72,11 +67,14 @@ def _pair(result: PairResult) -> Iterator[str]:
     for warning in result.warnings:
         if warning.message not in result.summary:
             yield _wrapped(f"Warning: {warning.message}")
-    shares = [(_in_words(key, a, b), _share(share)) for key, share in result.probabilities or ()]  # type: ignore[arg-type]
+    shares = [
+        (_in_words(key, a, b), uncertain_percent(share))  # type: ignore[arg-type]
+        for key, share in result.probabilities or ()
+    ]
     yield _table("Probabilities", shares)
     readings = [
         (title, _in_words(found.verdict, a, b))
-        for method, title in _METHODS.items()
+        for method, title in METHOD_NAMES.items()
         if (found := getattr(result.evidence, method))
     ]
     yield _table("Supporting evidence (each method's own rule, not the verdict)", readings)

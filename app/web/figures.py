@@ -2,14 +2,14 @@
 
 import math
 
+from core.wording import uncertain_percent
+
 
 def percent(share: float, needed: float | None = None) -> str:
     """Rounding never turns a probability into a certainty, nor lifts it to what is needed."""
     if needed is not None and share < needed <= round(share, 2):
         return f"{math.floor(1000 * share) / 10:.1f}%"
-    if share > 0.99:
-        return ">99%"
-    return "<1%" if share < 0.01 else f"{share:.0%}"
+    return uncertain_percent(share)
 
 
 def p_value(value: float) -> str:

@@ -20,6 +20,7 @@ from core.jobs import Result
 from core.options import needed_probability
 from core.whole_table.exports import graph_dot, screen_csv
 from core.whole_table.results import STABLE
+from core.wording import METHOD_NAMES
 
 
 def render_report(
@@ -65,6 +66,7 @@ _templates.globals.update(
     policy=REPORT_POLICY,
     style=REPORT_STYLE,
     wording=wording,
+    method_names=METHOD_NAMES,
     needed_probability=needed_probability,
     significance=SIGNIFICANCE,
     stable=STABLE,

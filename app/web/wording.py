@@ -59,7 +59,6 @@ DROPPED = {
     "where": "did not meet the conditions",
 }
 
-METHODS = {"mod_igci": "modIGCI", "mod_kcdc": "modKCDC", "can": "CAN"}
 ALGORITHMS = {"fci": "FCI", "pc": "PC", "cpc": "conservative PC"}
 
 CELLS = {

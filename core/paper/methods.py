@@ -9,15 +9,13 @@ import numpy as np
 from core.base import Floats, Progress, Reading, Reason, no_progress
 from core.paper.can import CanFit, fit_can
 from core.paper.construction import Measurement, Scorer, measure
-from core.paper.defaults import load_defaults, thresholds_sha256
+from core.paper.defaults import load_defaults
 from core.paper.evidence import CanEvidence, DeltaEvidence, ThresholdSource
 from core.paper.igci import Igci
 from core.paper.kcdc import Kcdc
 from core.paper.options import PaperOptions, Thresholds
 from core.paper.shape import Shape, measure_shape
 from core.paper.thresholds import PRINTED
-
-__all__ = ["thresholds_sha256"]
 
 PaperMethod = Literal["mod_igci", "mod_kcdc", "can"]
 PAPER_METHODS: tuple[PaperMethod, ...] = ("mod_igci", "mod_kcdc", "can")

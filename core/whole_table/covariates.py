@@ -12,7 +12,7 @@ from core.whole_table.results import AdjustedPairResult, Adjustment, Finding
 from core.whole_table.sieve import expand
 from core.whole_table.suspects import describe_suspects, set_aside_suspects
 from core.whole_table.variables import Drawn, check_columns, check_distinct, draw_variables
-from core.whole_table.wording import listed
+from core.wording import listed
 
 MAX_ROWS = 50_000
 

@@ -19,7 +19,7 @@ from core.whole_table.variables import (
     Variable,
     draw_variables,
 )
-from core.whole_table.wording import listed
+from core.wording import listed
 
 MAX_ROWS = 50_000
 

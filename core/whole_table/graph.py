@@ -28,7 +28,7 @@ from core.whole_table.variables import (
     count_people,
     draw_variables,
 )
-from core.whole_table.wording import counted, listed
+from core.wording import counted, listed
 
 MAX_LEVELS = 12
 MAX_ROWS = {"gaussian": 200_000, "contingency": 200_000, "nonlinear": 10_000}
@@ -104,9 +104,10 @@ def search_graph(spec: GraphSpec, table: Table, task: int, progress: Progress) -
         variables = [variable.take(half) for variable in variables]
     found = find_links(spec, test, variables, progress)
     links = [_Link(a=a, b=b, mark=mark) for a, b, mark in found.links]
-    suspects, rest = set_aside_suspects(used, spec.real_spikes)
+    suspects: list[str] = []
     hidden: list[tuple[str, str]] = []
     if not task:
+        suspects, rest = set_aside_suspects(used, spec.real_spikes)
         links = [_with_suggestion(link, spec, table) for link in links]
         if suspects:
             links, hidden = _compare_without(spec, test, links, suspects, rest)

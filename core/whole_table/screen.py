@@ -21,7 +21,7 @@ from core.whole_table.results import ScreenedPair, ScreenResult
 from core.whole_table.sieve import expand
 from core.whole_table.specs import MAX_SCREEN_COLUMNS, MAX_TARGET_SCREEN_COLUMNS, ScreenSpec
 from core.whole_table.variables import analysable_names, check_distinct, draw_variables
-from core.whole_table.wording import counted
+from core.wording import counted
 
 PAIRS_A_TASK = 5
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from core.base import ColumnName, Frozen, Seed
 from core.dependence import SIGNIFICANCE
-from core.options import PairOptions
+from core.options import DetectorOptions
 
 MAX_SCREEN_COLUMNS = 100
 MAX_TARGET_SCREEN_COLUMNS = 1_000
@@ -27,7 +27,7 @@ _RealSpikes = Annotated[
 ]
 
 
-class ScreenOptions(Frozen):
+class ScreenOptions(DetectorOptions):
     """Settings of a screen."""
 
     false_discovery_rate: float = Field(
@@ -36,13 +36,6 @@ class ScreenOptions(Frozen):
         le=0.2,
         strict=True,
         description="A pair counts as linked if its q-value is below this.",
-    )
-    min_probability: float = Field(
-        default=PairOptions().min_probability,
-        ge=0.5,
-        le=1,
-        strict=True,
-        description="A linked pair gets a direction only if one structure is this probable.",
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from core.base import Floats
 from core.spikes import find_spikes
 from core.table import Table
-from core.whole_table.wording import listed
+from core.wording import listed
 
 WAYS_OUT = "Give codes in `missing_values`, or name the column in `real_spikes` if they are real."
 

@@ -11,8 +11,9 @@ import pyarrow as pa
 from app.tables.limits import check_shape
 from app.tables.options import ReadOptions
 from app.tables.parsing.numbers import NO_VALUE, looks_numeric
-from app.tables.parsing.raw import RawColumn, counted, tidy, unique_names
+from app.tables.parsing.raw import RawColumn, tidy, unique_names
 from core.base import InputError
+from core.wording import counted
 
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""

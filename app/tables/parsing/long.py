@@ -21,11 +21,12 @@ from app.tables.limits import MAX_CELLS, check_shape
 from app.tables.names import quoted
 from app.tables.options import DEFAULT_WINDOW_DAYS
 from app.tables.pairing import pair_readings
-from app.tables.parsing.raw import counted, tidy, unique_names
+from app.tables.parsing.raw import tidy, unique_names
 from app.tables.parsing.wide import MAX_LEVELS
 from core.base import Floats, InputError, Ints
 from core.derived import find_derived
 from core.table import GAP_REASONS, Column
+from core.wording import counted
 
 _PAIRING_RULE = (
     "A job takes from each person the readings that lie closest together in time, the latest of "

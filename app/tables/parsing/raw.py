@@ -85,8 +85,3 @@ def unique_names(names: Sequence[str]) -> list[str]:
             for place, name in enumerate(names, 1)
         ]
     return names
-
-
-def counted(count: int, noun: str) -> str:
-    """For example "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

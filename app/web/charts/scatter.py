@@ -16,6 +16,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFor
 from app.web.charts.canvas import ACCENT, HIGHLIGHT, MUTED, as_svg, label
 from core.base import Floats, Ints, Mask
 from core.plot import FEW_BINS, Axis, Plot
+from core.wording import counted
 
 _AXIS_POINTS = 250
 _LARGEST_DOT = 18
@@ -140,7 +141,7 @@ def _draw_dots(axes: Axes, x: Floats, y: Floats, rows: Ints, *, bins: int) -> li
     for size in np.unique(sizes):
         axes.add_line(_dots(x[sizes == size], y[sizes == size], size))
     ends = {rows.min(): sizes.min(), rows.max(): sizes.max()}
-    return [_dots([], [], size, f"{n:,} row{'' if n == 1 else 's'}") for n, size in ends.items()]
+    return [_dots([], [], size, counted(n, "row")) for n, size in ends.items()]
 
 
 def _dots(x: Floats | list[float], y: Floats | list[float], size: float, name: str = "") -> Line2D:

@@ -1,0 +1,19 @@
+"""Phrases that summaries, messages and reports share."""
+
+from collections.abc import Sequence
+
+METHOD_NAMES = {"mod_igci": "modIGCI", "mod_kcdc": "modKCDC", "can": "CAN"}
+
+
+def listed(names: Sequence[str]) -> str:
+    """`a`, `a and b`, or `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def uncertain_percent(share: float) -> str:
+    """Never 0% or 100%, which would claim certainty."""
+    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
