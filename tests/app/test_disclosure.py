@@ -24,6 +24,7 @@ COMMON = {"diagnosis": {"in": ["asthma", "copd"]}}
 STUDIES = [
     (("titre", "score", "age"), {}),
     (("arm", "titre", "diagnosis"), {}),
+    (("arm", "rash", "age"), {}),
     (("diagnosis", "score", "age"), {}),
     (("age", "diagnosis", "arm"), {}),
     (("diagnosis", "titre", "age"), COMMON),
@@ -75,3 +76,7 @@ def test_nothing_that_a_job_gives_describes_an_individual(dataset, kind):
 def test_the_search_finds_what_it_looks_for():
     assert len(individuals_in(f"{RARE_LEVEL.upper()} [{LONE_VALUE}.0] 49,100 50,100 a50912")) == 3
     assert [*small_cells({"plot": {"counts": [[0, 5], [4, 9]]}, "seed": 1})] == ["plot.counts"]
+    hidden = {"people": 50, "events": None, "missing_outcomes": 0, "unadjusted_mean": 0.06}
+    assert [*small_cells({"arms": [hidden, {"people": 50, "events": 48}]})] == [
+        "arms.(implied)"
+    ] * 2

@@ -210,6 +210,17 @@ def test_samples_expire_and_then_results(start_server):
     assert {"job.succeeded", "job.expire_samples", "job.expire"} <= set(actions)
 
 
+def test_only_a_trial_keeps_a_small_count_of_events(server):
+    dataset = server.upload(study_csv()).json()["id"]
+    question = request_about("effect", "arm", "rash", "age") | {"dataset": dataset, "subject": "id"}
+    cohort, trial = (server.run(question | {"randomised": each}) for each in (False, True))
+    server.http.delete(f"/v1/datasets/{dataset}")
+    assert [*small_cells(server.job(cohort["id"])["result"])] == []
+    assert "1 to 4" in server.http.get(f"/v1/jobs/{cohort['id']}/report").text
+    placebo, active = server.job(trial["id"])["result"]["arms"]
+    assert (active["events"], placebo["missing_outcomes"]) == (3, 0)
+
+
 def test_a_rare_status_that_the_request_names_goes_with_the_samples(server):
     statuses = [RARE_LEVEL] * 2 + ["alive", "dead"] * 100
     rows = (f"{n // 2 % 2},{status},{1 + n * 7 % 90}" for n, status in enumerate(statuses))

@@ -18,11 +18,15 @@ LONE_VALUE = 50_912
 # Four titres lie in each of these ranges, and no statistic has a reason to.
 _EXTREMES = ((48_000, 49_450), (50_550, 52_000))
 _COUNTS = {"rows", "people", "count", "counts", "below", "above"}
+_COUNTS |= {"events", "competing_events", "missing_outcomes"}
 _NOT_CELLS = {"provenance", "warnings", "options"}
 
 
 def study_csv(people: int = 240) -> bytes:
-    """Columns `id`, `arm`, `diagnosis`, `age`, `titre` and `score`."""
+    """Columns `id`, `arm`, `diagnosis`, `age`, `titre`, `score` and `rash`.
+
+    Three of the active arm have a rash, and for two on placebo it is not known.
+    """
     rng = np.random.default_rng(0)
     age = rng.uniform(30, 80, people).round(1)
     arm = rng.choice(["placebo", "active"], people)
@@ -31,9 +35,12 @@ def study_csv(people: int = 240) -> bytes:
     titre = 50_000 + np.clip(5 * (age - 55) + rng.normal(0, 100, people), -300, 300).round()
     titre[10:18] = [LONE_VALUE, 50_790, 50_700, 50_620, 49_380, 49_300, 49_210, 49_090]
     score = (titre - 50_000) / 50 + 3 * (arm == "active") + rng.normal(20, 3, people)
-    columns = (arm, diagnosis, age, titre, score.round(1))
+    rash = np.where((arm == "placebo") & (rng.random(people) < 0.4), "yes", "no")
+    rash[np.flatnonzero(arm == "active")[-3:]] = "yes"
+    rash[np.flatnonzero(arm == "placebo")[-2:]] = ""
+    columns = (arm, diagnosis, age, titre, score.round(1), rash)
     rows = [f"P{i}," + ",".join(str(column[i]) for column in columns) for i in range(people)]
-    return "\n".join(["id,arm,diagnosis,age,titre,score", *rows, *rows[:1] * 7]).encode()
+    return "\n".join(["id,arm,diagnosis,age,titre,score,rash", *rows, *rows[:1] * 7]).encode()
 
 
 def individuals_in(text: str) -> list[str]:
@@ -47,9 +54,19 @@ def individuals_in(text: str) -> list[str]:
     ]
 
 
+def _implied_counts(group: dict[str, Any]) -> Iterator[float]:
+    if type(group.get("events")) is int:
+        yield group["people"] - group["events"]
+    if 0 < (risk := group.get("unadjusted_mean", 0)) < 1:
+        people = group["people"] - group["missing_outcomes"]
+        yield from (risk * people, (1 - risk) * people)
+
+
 def small_cells(document: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
-    """The places in a result that count too few people."""
+    """The places in a result that count too few people, or whose risk gives such a count back."""
     if isinstance(document, dict):
+        if any(round(count, 6) in range(1, SMALLEST_GROUP) for count in _implied_counts(document)):
+            yield ".".join((*path, "(implied)"))
         for key in document.keys() - _NOT_CELLS:
             yield from small_cells(document[key], (*path, key))
     elif isinstance(document, list):

@@ -98,7 +98,8 @@ def draw_survival(result: EffectResult) -> str:
             name = names[arm.level]
             axes.plot(times, middle, color=colour, linestyle=_DASHES[place % 4], label=f" {name}")
         _legend_of_arms(axes, result)
-        axes.set_xticks(list(times_at_risk), list(times_at_risk.values()))
+        if len(times_at_risk) > 1:
+            axes.set_xticks(list(times_at_risk), list(times_at_risk.values()))
         axes.set_xlim(0, times[-1])
         axes.set_ylim(*((0, None) if rises else (None, 100)))
         axes.grid(axis="y")

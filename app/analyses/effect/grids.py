@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT
 from core.analyses.effect.figures import Arm, Comparison, Estimate, Figure, GroupSize, Subgroups
 from core.analyses.effect.quoting import by_horizon, compared, shown_in, time_unit
 from core.analyses.effect.result import EffectResult
@@ -51,23 +52,34 @@ def arms_grid(result: EffectResult) -> Grid:
     def count(number: int | None) -> str:
         return "" if number is None else thousands(number)
 
+    def few(arm: Arm) -> str:
+        return A_FEW if arm.rows == arm.people else f"those of {A_FEW} people"
+
+    def events(arm: Arm) -> str:
+        if "non_events" in arm.withheld:
+            return f"all but {few(arm)}"
+        return few(arm) if "events" in arm.withheld else count(arm.events)
+
+    def competing(arm: Arm) -> str:
+        return few(arm) if "competing_events" in arm.withheld else count(arm.competing_events)
+
     is_weighted = any(round(a.effective_size) != a.people for a in result.arms)
     arms, main = result.arms, f"Adjusted {mean}" if is_adjusted else mean.capitalize()
     optional: list[tuple[object, str, Callable[[Arm], str]]] = [
         (True, "People", lambda arm: count(arm.people)),
         (any(arm.rows != arm.people for arm in arms), "Rows", lambda arm: count(arm.rows)),
-        (result.contrast.event, "Events", lambda arm: count(arm.events)),
+        (result.contrast.event, "Events", events),
         (True, f"{main} (95% interval)", adjusted),
         (is_adjusted, f"Unadjusted {mean}", lambda arm: shown_mean(arm.unadjusted_mean)),
         (
             result.follow_up,
             "Mean time without the event",
-            lambda arm: _bracketed(arm.restricted_mean) if arm.restricted_mean else "",
+            lambda arm: _bracketed(arm.restricted_mean) if arm.restricted_mean else "withheld",
         ),
         (
-            any(arm.competing_events for arm in arms),
+            any(arm.competing_events or "competing_events" in arm.withheld for arm in arms),
             "Competing events",
-            lambda arm: count(arm.competing_events),
+            competing,
         ),
         (
             any(arm.missing_outcomes for arm in arms),
@@ -78,10 +90,16 @@ def arms_grid(result: EffectResult) -> Grid:
     ]
     shown = [(title, cell) for wanted, title, cell in optional if wanted]
     when = f", {by_horizon(result.follow_up)}" if result.follow_up else ""
+    notes = []
+    if any(arm.withheld for arm in arms):
+        notes.append(f"Outside a trial, a count of {A_FEW} people is withheld.")
+    if any(arm.is_coarse for arm in arms):
+        notes.append(f"The risk takes it as {MIDPOINT}, and its interval allows for any of them.")
     return Grid(
         f"The arms{when}",
         (result.treatment, *(title for title, _ in shown)),
         [(arm.level, *(cell(arm) for _, cell in shown)) for arm in result.arms],
+        note=" ".join(notes),
     )
 
 
@@ -238,9 +256,12 @@ def at_risk_grid(result: EffectResult) -> Grid:
     for arm in result.arms:
         people = {point.time: thousands(point.people) for point in arm.at_risk}
         rows.append((arm.level, *(people.get(time, "·") for time in times)))
-    has_gaps = any(len(arm.at_risk) < len(times) for arm in result.arms)
-    note = "A dot withholds a count that is within four people of the one before."
-    return Grid("People at risk", ("At risk at", *times.values()), rows, note=note * has_gaps)
+    notes = []
+    if any(len(arm.at_risk) < len(times) and not arm.withheld for arm in result.arms):
+        notes.append("A dot withholds a count that is within four people of the one before.")
+    if any(arm.withheld for arm in result.arms):
+        notes.append("An arm with a withheld count is counted only at the start.")
+    return Grid("People at risk", ("At risk at", *times.values()), rows, note=" ".join(notes))
 
 
 def _cells(figure: Figure | Unbounded, factor: float = 1) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.analyses.effect import notes, tables
 from core.analyses.effect.checks import check_request, check_treatment
+from core.analyses.effect.disclosure import check_arms_can_be_shown, check_groups_can_be_shown
 from core.analyses.effect.dose import straightness_p_value
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import Subgroups
@@ -19,7 +20,7 @@ from core.analyses.effect.missingness import rival_effect
 from core.analyses.effect.preparation import prepare
 from core.analyses.effect.quoting import quoted
 from core.analyses.effect.result import EffectResult
-from core.analyses.effect.sample import Sample
+from core.analyses.effect.sample import Measure, Sample
 from core.analyses.effect.spec import EffectSpec
 from core.analyses.effect.strategy import Identification, Unbounded
 from core.analyses.effect.subgroups import by_subgroup
@@ -57,7 +58,16 @@ def plan_study(spec: EffectSpec, table: Table) -> Study:
         check_instrument(sample, found.instrument)
     if found.mediators:
         check_mediators(sample, found.mediators)
+    if found.instrument or found.mediators:
+        check_groups_can_be_shown(sample, _grouped_by(sample, found))
+    check_arms_can_be_shown(sample)
     return Study(spec, found, sample, rows)
+
+
+def _grouped_by(sample: Sample, found: Identification) -> list[Measure]:
+    """The columns of `group_sizes`."""
+    measures = [sample.measure(found.instrument)] if found.instrument else []
+    return [measure for measure in (*measures, sample.treatment) if measure.levels]
 
 
 def estimate_effect(
@@ -121,12 +131,11 @@ def _options(spec: EffectSpec, sample: Sample) -> dict[str, Any]:
 
 
 def _with_indirect(result: EffectResult, study: Study, found: Indirect) -> EffectResult:
-    sample, instrument = study.sample, study.identification.instrument
-    measures = [sample.measure(instrument), sample.treatment] if instrument else [sample.treatment]
+    measures = _grouped_by(study.sample, study.identification)
     return result.model_copy(
         update={
             "summary": found.summary(result.contrast, result.unadjusted),
-            "group_sizes": tuple(tables.tabulate_sizes(sample, m) for m in measures if m.levels),
+            "group_sizes": tuple(tables.tabulate_sizes(study.sample, each) for each in measures),
             "effect": found.effect,
             "instrument": found.instrument,
             "assumptions": (*found.assumptions, *result.assumptions),

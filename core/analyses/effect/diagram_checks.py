@@ -53,6 +53,10 @@ def with_diagram(spec: EffectSpec, table: Table, result: EffectResult) -> Effect
         # A status also reflects how long each person was followed, which no diagram shows.
         without=(spec.outcome,) if spec.follow_up else (),
     )
+    if any(arm.is_coarse for arm in result.arms):
+        # The plain link between these two would give a withheld count back.
+        own = {spec.treatment, spec.outcome}
+        implied = [each for each in implied if each.given or {each.a, each.b} != own]
     account = DiagramAccount(
         nodes=nodes,
         arrows=diagram.arrows,

@@ -8,6 +8,7 @@ from core.base import Frozen
 
 Estimand = Literal["ate", "att", "ato"]
 Interval = tuple[float, float]
+Count = Literal["events", "non_events", "competing_events"]
 
 IMBALANCE = 0.1
 """The customary limit on a standardised difference."""
@@ -66,7 +67,7 @@ class NumberNeeded(Frozen):
 
 
 class FurtherMeasures(Frozen):
-    """An effect on other scales. Each is null where it does not apply."""
+    """An effect on other scales. Each is null if it does not apply, or would give a count away."""
 
     risk_ratio: Figure | None = None
     restricted_mean: Estimate | None = Field(
@@ -139,7 +140,12 @@ class Arm(Frozen):
     people: int
     events: int | None = Field(description="With `follow_up`, those by the horizon.")
     competing_events: int | None
-    missing_outcomes: int
+    withheld: tuple[Count, ...] = Field(
+        default=(),
+        description="The counts that are of 1 to 4 people, outside a trial. `events` is null for "
+        "either of the first two, and the risks then take the count as 2.5.",
+    )
+    missing_outcomes: int = Field(description="If they are 1 to 4, they are in `rows.dropped`.")
     mean: float = Field(description="The mean or risk if the whole population had this level.")
     interval: Interval
     unadjusted_mean: float
@@ -149,6 +155,11 @@ class Arm(Frozen):
         description="The adjusted risk over time, in steps of at least five events."
     )
     at_risk: tuple[AtRisk, ...]
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether its risk stands for each count that is withheld."""
+        return bool({"events", "non_events"} & set(self.withheld))
 
 
 class Horizon(Frozen):

@@ -1,17 +1,22 @@
 """An effect in the user's units, on each scale that a paper's table has."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
+from statistics import fmean, pvariance
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from core.analyses.effect import proportions
+from core.analyses.effect import disclosure, proportions
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import (
     Comparison,
     Estimate,
     EValue,
     Figure,
+    Interval,
     NumberNeeded,
     Sensitivity,
 )
@@ -31,11 +36,13 @@ def compare(sample: Sample, found: Findings, unadjusted: Estimate, arm: int) -> 
     ratio = _risk_ratio(sample, found, arm) if has_arms and is_risk else None
     as_ratio = _as_risk_ratio(sample, effect) if has_arms and not is_risk else ratio
     gained = hazard_ratio = None
-    if sample.events and (lost := found.times_lost):
+    both = sample.arms[[0, arm]] if has_arms else ()
+    is_coarse = any(disclosure.small_side(sample, rows) for rows in both)
+    if sample.events and (lost := found.times_lost) and not is_coarse:
         less = lost[0] - lost[arm] if has_arms else lost[0] * -1
         if less.standard_error:  # Without events, nothing says how uncertain it is.
             gained = (less * (sample.events.horizon / sample.treatment.unit)).reported()
-    if found.log_hazard_ratios:
+    if found.log_hazard_ratios and not any(disclosure.hides_hazard(sample, rows) for rows in both):
         log_ratio = found.log_hazard_ratios[arm - 1] * (1 / sample.treatment.unit)
         hazard_ratio = _exponentiated(log_ratio.estimate, log_ratio.interval)
     return Comparison(
@@ -56,27 +63,30 @@ def effect_of(sample: Sample, found: Findings, arm: int = 1) -> Estimate:
         return _risk_difference(sample, found, arm)
     if sample.treatment.levels and sample.is_simple:
         variances = np.array([found.means[each].standard_error ** 2 for each in (arm, 0)]) + 1e-100
-        welch = variances.sum() ** 2 / (variances**2 / (sample.arms[[arm, 0]].sum(1) - 1)).sum()
-        fit = replace(fit, known_degrees=float(welch))
+        fit = replace(fit, known_degrees=_welch(variances, sample.arms[[arm, 0]].sum(1) - 1))
     return (fit * (sample.outcome.unit / sample.treatment.unit)).reported()
 
 
 def mean_of(sample: Sample, found: Findings, arm: int) -> Figure:
     fit = found.means[arm]
     if sample.outcome.levels:
-        risk = _proportion(sample, found, arm)
-        interval = proportions.wilson_interval(risk, _degrees(sample, fit))
-        return Figure(estimate=risk.risk, interval=interval)
+        risks, degrees = _risks(sample, found, arm), _degrees_of_arm(sample, found, arm)
+        interval = _hull(proportions.wilson_interval(risk, degrees) for risk in risks)
+        return Figure(estimate=_middle(risks).risk, interval=interval)
     if sample.is_simple:
         fit = replace(fit, known_degrees=float(sample.arms[arm].sum() - 1))
     fit = fit * sample.outcome.unit + sample.outcome.centre
     return Figure(estimate=fit.estimate, interval=fit.interval)
 
 
-def sensitivity(sample: Sample, found: Findings, effect: Estimate) -> Sensitivity:
+def sensitivity(sample: Sample, found: Findings, effect: Estimate) -> Sensitivity | None:
     """With a share r of both residual variances, a confounder's bias is at most r / √(1 − r)
     times the scale (Cinelli and Hazlett 2020; Chernozhukov and others, "Long story short").
+
+    None where a count is withheld, since the outcome's variance would give it back.
     """
+    if any(disclosure.small_side(sample, rows) for rows in sample.arms):
+        return None
     scale = found.bias_scale * sample.outcome.unit / sample.treatment.unit
 
     def strength(bias: float) -> float:
@@ -110,11 +120,31 @@ def _proportion(sample: Sample, found: Findings, arm: int) -> Proportion:
     )
 
 
+def _risks(sample: Sample, found: Findings, arm: int) -> list[Proportion]:
+    """One, unless the arm's count is withheld."""
+    return disclosure.possible_risks(sample, sample.arms[arm], _proportion(sample, found, arm))
+
+
+def _middle(risks: list[Proportion]) -> Proportion:
+    return Proportion(fmean(each.risk for each in risks), risks[0].size)
+
+
+def _hull(intervals: Iterable[Interval]) -> Interval:
+    lows, highs = zip(*intervals, strict=True)
+    return min(lows), max(highs)
+
+
 def _pair(
     sample: Sample, found: Findings, arm: int, *, ratio: bool
-) -> tuple[Proportion, Proportion, float]:
+) -> tuple[list[Proportion], list[Proportion], float]:
     """Two arms as independent samples, resized for the error that they share; and the degrees."""
-    first, second = (_proportion(sample, found, each) for each in (arm, 0))
+    firsts, seconds = (_risks(sample, found, each) for each in (arm, 0))
+    if firsts[1:] or seconds[1:]:
+        # The shared error, and the degrees of the difference, would tell of the withheld count.
+        variances = [_middle(risks).variance for risks in (firsts, seconds)]
+        degrees = [_degrees_of_arm(sample, found, each) for each in (arm, 0)]
+        return firsts, seconds, math.inf if sample.is_simple else _welch(variances, degrees)
+    first, second = firsts[0], seconds[0]
     a, b = found.means[arm], found.means[0]
     if ratio:
         a, b = a * (1 / first.risk), b * (1 / second.risk)
@@ -122,29 +152,42 @@ def _pair(
     is_estimable = first.variance and second.variance and apart and not sample.is_simple
     factor = max((a - b).standard_error ** 2 / apart, 0.01) if is_estimable else 1
     first, second = (Proportion(risk, size / factor) for risk, size in (first, second))
-    return first, second, _degrees(sample, a - b)
+    return [first], [second], _degrees(sample, a - b)
 
 
 def _degrees(sample: Sample, fit: Fit) -> float:
     return math.inf if sample.is_simple else fit.degrees
 
 
+def _degrees_of_arm(sample: Sample, found: Findings, arm: int) -> float:
+    if disclosure.small_side(sample, sample.arms[arm]) and not sample.is_simple:
+        return 2 * disclosure.MIDPOINT  # Satterthwaite's are two for each of a few events.
+    return _degrees(sample, found.means[arm])
+
+
+def _welch(variances: ArrayLike, degrees: ArrayLike) -> float:
+    """The degrees of freedom of a difference between independent estimates."""
+    return float(np.sum(variances) ** 2 / np.sum(np.square(variances) / np.asarray(degrees)))
+
+
 def _risk_difference(sample: Sample, found: Findings, arm: int) -> Estimate:
-    first, second, degrees = _pair(sample, found, arm, ratio=False)
+    firsts, seconds, degrees = _pair(sample, found, arm, ratio=False)
+    first, second, pairs = _middle(firsts), _middle(seconds), list(product(firsts, seconds))
+    between = pvariance([a.risk - b.risk for a, b in pairs])
     return Estimate(
         estimate=first.risk - second.risk,
-        interval=proportions.difference_interval(first, second, degrees),
-        standard_error=math.sqrt(first.variance + second.variance),
-        p_value=proportions.chi_squared_p_value(first, second, degrees),
+        interval=_hull(proportions.difference_interval(*pair, degrees) for pair in pairs),
+        standard_error=math.sqrt(first.variance + second.variance + between),
+        p_value=max(proportions.chi_squared_p_value(*pair, degrees) for pair in pairs),
     )
 
 
 def _risk_ratio(sample: Sample, found: Findings, arm: int) -> Figure | None:
     if not all(_proportion(sample, found, each).risk for each in (arm, 0)):
         return None
-    first, second, degrees = _pair(sample, found, arm, ratio=True)
-    interval = proportions.ratio_interval(first, second, degrees)
-    return Figure(estimate=first.risk / second.risk, interval=interval)
+    firsts, seconds, degrees = _pair(sample, found, arm, ratio=True)
+    intervals = (proportions.ratio_interval(*pair, degrees) for pair in product(firsts, seconds))
+    return Figure(estimate=_middle(firsts).risk / _middle(seconds).risk, interval=_hull(intervals))
 
 
 def _as_risk_ratio(sample: Sample, effect: Estimate) -> Figure | None:

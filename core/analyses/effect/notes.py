@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT, small_side
 from core.analyses.effect.figures import IMBALANCE, Estimate
 from core.analyses.effect.imputation import count_imputations
 from core.analyses.effect.quoting import quoted
@@ -92,8 +93,17 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
         yield "The interval and p-value are Welch's."
     else:
         yield "Intervals use the influence function's variance, and Student's t distribution."
+    if any(small_side(sample, arm) for arm in sample.arms):
+        yield (
+            f"To protect privacy, where {A_FEW} people in an arm had the event, or lacked it, the "
+            f"count was withheld and taken as {MIDPOINT}. Each interval spans those for counts of "
+            f"{A_FEW}, the p-value is the largest of theirs, and figures that would reveal the "
+            "count were omitted."
+        )
     if not sample.observed.all():
         yield "People with an outcome were weighted by the inverse of their chance of having one."
+        if not all((arm & ~sample.observed).any() for arm in sample.arms):
+            yield f"In any arm where only {A_FEW} people lacked one, those rows were left out."
     if spec.subgroups:
         yield "Each subgroup was analysed on its own, and Wald's test compares their effects."
         if has_arms and sample.outcome.levels:

@@ -1,6 +1,7 @@
 """From a table to a sample: which rows are used, and what makes the question unanswerable."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from core.analyses.effect.checks import (
     check_sample,
 )
 from core.analyses.effect.design import Covariate, as_covariate, design_matrix
+from core.analyses.effect.disclosure import stray_gaps
 from core.analyses.effect.figures import Horizon
 from core.analyses.effect.levels import Levels, choose_arms
 from core.analyses.effect.matching import shares_of_arms, within_subjects
@@ -32,7 +34,7 @@ from core.analyses.effect.spec import EffectSpec, FollowUp
 from core.analyses.effect.statuses import check_no_gaps, choose_censored, choose_event
 from core.base import SMALLEST_GROUP, Floats, InputError, Ints
 from core.data.sample import complete_rows, count_rows
-from core.data.table import Column, Table
+from core.data.table import Column, Table, count_gaps
 from core.data.units import standardise
 from core.results import Rows
 from core.wording import words_in
@@ -71,6 +73,11 @@ def prepare(spec: EffectSpec, table: Table, *, also: Sequence[str] = ()) -> tupl
     limit = min(MAX_ROWS, MAX_CELLS // max(terms, 1))
     dropped["sampled_out"] = max(len(rows) - limit, 0)
     rows, clusters = _in_fixed_order(spec, table, rows, limit, in_sets=matched is not None)
+    if arms:
+        column = table.column(spec.outcome)
+        stray = stray_gaps(np.isnan(column.values[rows]), treatment.values[rows], clusters)
+        dropped = Counter(dropped) + _reasons_for_gaps(column, rows[stray])
+        rows, clusters = rows[~stray], clusters[~stray]
     outcome, events = _read_outcome(spec, table, rows, clusters)
     weights = table.column(spec.weights).values[rows] if spec.weights else np.ones(len(rows))
     covariates = tuple(_covariate(table.column(n), rows, clusters) for n in sorted(spec.adjust_for))
@@ -117,6 +124,10 @@ def _usable_rows(spec: EffectSpec, table: Table, further: list[str]) -> tuple[In
         if len(rows) < 2 * SMALLEST_GROUP:
             raise InputError(f"Too few rows: {spec.weights!r} gives nearly all a weight of zero.")
     return rows, dropped
+
+
+def _reasons_for_gaps(column: Column, rows: Ints) -> Counter[str]:
+    return Counter(count_gaps(np.zeros_like(rows) if column.gaps is None else column.gaps[rows]))
 
 
 def _amounts(column: Column, field: str) -> Floats:

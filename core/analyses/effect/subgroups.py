@@ -7,6 +7,7 @@ import numpy as np
 
 from core.analyses.effect import interaction
 from core.analyses.effect.checks import check_covariate, check_sample
+from core.analyses.effect.disclosure import are_few, small_side
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import Estimand, SubgroupEffect, Subgroups
 from core.analyses.effect.findings import find
@@ -15,7 +16,7 @@ from core.analyses.effect.levels import Levels
 from core.analyses.effect.measures import compare, effect_of
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.tables import tabulate_sizes
-from core.base import SMALLEST_GROUP, InputError, Mask
+from core.base import InputError, Mask
 from core.data.table import Column
 
 _MOST_NUMBERS_AS_LEVELS = 5
@@ -32,7 +33,7 @@ def by_subgroup(sample: Sample, column: Column, estimand: Estimand) -> list[Subg
     """An entry for each arm but the reference, or one for a dose."""
     groups = _groups(sample, column)
     levels = list(_estimable(sample, groups, estimand))
-    if _singles_out_the_rest(sample, levels):
+    while _singles_out_the_rest(sample, levels):
         del levels[np.argmin([level.part.people() for level in levels])]
     if len(levels) == 1:
         levels = []
@@ -46,6 +47,8 @@ def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> I
     """Each level is analysed as the whole sample is, with models of its own."""
     for name, rows in groups.items():
         part = sample.take(rows)
+        if any(small_side(part, arm) for arm in part.arms):
+            continue
         try:
             check_sample(part)
             for covariate in part.covariates:
@@ -62,8 +65,10 @@ def _singles_out_the_rest(sample: Sample, levels: Sequence[_Level]) -> bool:
         return False
     rest = ~np.any([level.rows for level in levels], axis=0)
     rests = sample.arms & rest if sample.treatment.levels else [rest]
-    counts = (sample.people(each) for rows in rests for each in (rows, rows & sample.observed))
-    return any(0 < count < SMALLEST_GROUP for count in counts)
+    return any(
+        are_few(sample, rows) or are_few(sample, rows & sample.observed) or small_side(sample, rows)
+        for rows in rests
+    )
 
 
 def _compared(column: str, levels: Sequence[_Level], arm: int, *, left_out: int) -> Subgroups:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy import special
 
+from core.analyses.effect.disclosure import small_side, withheld_counts
 from core.analyses.effect.dose import dose_grid
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import (
@@ -38,27 +39,32 @@ def tabulate_arm(
 ) -> Arm:
     rows, events = sample.arms[arm], sample.events
     mean, restricted = mean_of(sample, found, arm), None
-    if events:
+    withheld, is_coarse = withheld_counts(sample, rows), bool(small_side(sample, rows))
+    if events and not is_coarse:
         free = found.times_lost[arm] * -events.horizon + events.horizon
         middle, low, high = np.clip([free.estimate, *free.interval], 0, events.horizon)
         restricted = Figure(estimate=middle, interval=(low, high))
-    competes = events and (events.status == COMPETING).any()
+    competes = events and (events.status == COMPETING).any() and "competing_events" not in withheld
+    at_risk = tuple(_at_risk(sample, events, rows)) if events else ()
     return Arm(
         level=sample.treatment.levels[arm],
         rows=int(rows.sum()),
         people=sample.people(rows),
-        events=_count_events(sample, rows),
+        events=None if is_coarse else _count_events(sample, rows),
         competing_events=int(events.by_horizon(COMPETING)[rows].sum())
         if events and competes
         else None,
+        withheld=withheld,
         missing_outcomes=int((rows & ~sample.observed).sum()),
         mean=mean.estimate,
         interval=mean.interval,
         unadjusted_mean=crude,
-        effective_size=sample.effective_size(weighting.weights * rows),
+        # The last digits follow the order of the rows, which their outcomes decide.
+        effective_size=round(sample.effective_size(weighting.weights * rows), 6),
         restricted_mean=restricted,
         incidence=tuple(_incidence(sample, events, found, arm, mean)) if events else (),
-        at_risk=tuple(_at_risk(sample, events, rows)) if events else (),
+        # Those who are no longer at risk, less the counts that are shown, may be the withheld ones.
+        at_risk=at_risk[:1] if withheld else at_risk,
     )
 
 
@@ -142,10 +148,15 @@ def tabulate_balance(sample: Sample, weighting: Weighting) -> Iterator[Balance]:
         for place, level in enumerate(covariate.levels):
             if (level is not None or covariate.is_number) and deviations[:, place].min() > 1e-9:
                 first, second = (
-                    max((means[1:, place] - means[0, place]) / deviations[:, place], key=abs)
+                    _largest((means[1:, place] - means[0, place]) / deviations[:, place])
                     for means in (before, after)
                 )
                 yield Balance(covariate=covariate.name, level=level, before=first, after=second)
+
+
+def _largest(differences: Floats) -> float:
+    """To two decimals, since in full it would give back a category's counts in each arm."""
+    return round(float(max(differences, key=abs)), 2) + 0.0
 
 
 def _means(values: Floats, weights: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT
 from core.analyses.effect.figures import NOTABLE, Comparison, Contrast, Estimate, Figure
 from core.analyses.effect.quoting import by_horizon, quoted, shown_in, time_unit
 from core.analyses.effect.result import EffectResult
@@ -68,6 +69,7 @@ def summarise(result: EffectResult, effect: Estimate, sample: Sample) -> str:
             sentences.append(f"Unadjusted, it is {quoted(result.unadjusted, contrast)}.")
         sentences += _bend(result)
         sentences += _other_scales(result)
+    sentences += _withheld(result)
     if sample.events:
         sentences += _statuses(result.outcome, sample.events)
     sentences += _interactions(result)
@@ -114,6 +116,20 @@ def _bend(result: EffectResult) -> Iterator[str]:
         f"The curve bends (p {p_value(result.straightness_p_value or 0)}), which the average "
         f"slope hides: {measured} is lowest, {low}, and highest, {high}."
     )
+
+
+def _withheld(result: EffectResult) -> Iterator[str]:
+    for side, verb in (("events", "have"), ("non_events", "lack")):
+        if levels := [arm.level for arm in result.arms if side in arm.withheld]:
+            yield (
+                f"Where {result.treatment} is {listed(levels)}, only {A_FEW} people "
+                f"{'in each ' if levels[1:] else ''}{verb} the event."
+            )
+    if any(arm.is_coarse for arm in result.arms):
+        yield (
+            f"So small a count is withheld for privacy: the estimates take it as {MIDPOINT}, and "
+            f"the intervals allow for any of {A_FEW}."
+        )
 
 
 def _statuses(outcome: str, events: Events) -> Iterator[str]:
@@ -178,9 +194,12 @@ def _interactions(result: EffectResult) -> Iterator[str]:
             yield f"The {effect}{of} differs by {listed(columns)}{allowing}."
     if count and not any(differing.values()):
         of = " of each arm" if by_arm else ""
-        yield f"The {effect}{of} is not shown to differ between the subgroups{allowing}."
+        # The level that differs most may be the one that was left out, for its few events.
+        is_partial = any(group.levels and group.levels_left_out for group in result.subgroups)
+        which = "those subgroups that could be given" if is_partial else "the subgroups"
+        yield f"The {effect}{of} is not shown to differ between {which}{allowing}."
     if unshown := [group.column for group in result.subgroups if not group.levels]:
-        yield f"No subgroups of {listed(unshown)} are shown, for want of people or of overlap."
+        yield f"No subgroups of {listed(unshown)} are shown, for want of people, events or overlap."
 
 
 def _cautions(result: EffectResult, is_shown: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from app.commands.terminal import describe
 from app.web.report import render_report
 from benchmarks.simulated import table_of
 from core.figures import significant
-from tests.app.analyses.effect.studies import ARMS, long_named_arms
+from tests.app.analyses.effect.studies import ARMS, few_events, long_named_arms
 from tests.core.analyses.effect.asking import effect
 from tests.support.reports import Document, labels, section, words
 
@@ -40,6 +40,13 @@ def test_each_comparison_has_its_subgroups_beside_the_plot_of_all_arms(arms, htm
         counts = " ".join(f"{arm.events} / {arm.people}" for arm in level.arms)
         for text in (words(html), " ".join(describe(arms).split())):
             assert counts in text.split(f"Subgroups, for arm: {each.treated} against Placebo")[1]
+
+
+def test_a_withheld_count_is_shown_as_its_range():
+    result = few_events()
+    for text in (words(render_report(result)), " ".join(describe(result).split())):
+        assert re.search(r"yes 500 1 to 4 [^a-z]+ to [^a-z]+ withheld 1 to 4", text)
+        assert "The risk takes it as 2.5" in text
 
 
 def test_a_column_of_subgroups_has_one_precision(arms):

@@ -175,7 +175,7 @@ def test_weighting_balances_the_arms_at_the_cost_of_size(rng):
     result = effect(table_of(t=t, y=z + noise, z=-z))
     (row,) = result.balance
     pooled = np.sqrt((z[t].var() + z[~t].var()) / 2)
-    assert row.before == pytest.approx((z[~t].mean() - z[t].mean()) / pooled)
+    assert row.before == round((z[~t].mean() - z[t].mean()) / pooled, 2)
     assert abs(row.after) < 0.1
     assert all(0.5 * arm.people < arm.effective_size < 0.9 * arm.people for arm in result.arms)
 

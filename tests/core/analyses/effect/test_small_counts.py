@@ -1,0 +1,195 @@
+"""Counts of one to four people in a cohort's arm are neither shown nor given away."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from benchmarks.simulated import table_of
+from core.base import Refusal
+from tests.core.analyses.effect.asking import effect, trial
+
+FOLLOW_UP = {"follow_up": {"time": "time", "horizon": 100}, "event": 1}
+
+
+def counted(*arms, **columns):
+    """Each arm is (people, events), and its events come first."""
+    t = np.repeat(np.arange(len(arms)), [people for people, _ in arms])
+    y = np.concatenate([np.arange(people) < events for people, events in arms])
+    return table_of(t=np.array(list("ABC"))[t], y=y, **columns)
+
+
+def cohort(table, **request):
+    return effect(table, adjust_for=(), **request)
+
+
+def shown(result):
+    return result.model_dump_json(exclude={"provenance"})
+
+
+@pytest.mark.parametrize(
+    "arms",
+    [
+        lambda k: [(500, 60), (490, k)],
+        lambda k: [(49, k), (300, 40)],
+        lambda k: [(200, 150), (9, 9 - k)],
+        lambda k: [(200, 5 - k), (210, k)],
+        lambda k: [(100, 30), (110, 0), (70, k)],
+    ],
+)
+def test_the_plain_comparison_is_the_same_for_each_count(arms):
+    assert len({shown(cohort(counted(*arms(k)))) for k in (1, 2, 3, 4)}) == 1
+
+
+def test_a_diagrams_test_does_not_give_the_count_back():
+    diagram = "dag { u [latent]  t -> u  y }"
+    results = (cohort(counted((500, 60), (500, k)), diagram=diagram) for k in (1, 4))
+    assert len(set(map(shown, results))) == 1
+
+
+def test_the_figures_span_those_of_a_trial_with_each_count():
+    result = cohort(counted((500, 60), (500, 2)))
+    one, four = (trial(counted((500, 60), (500, k))) for k in (1, 4))
+    assert [(arm.events, arm.withheld) for arm in result.arms] == [(60, ()), (None, ("events",))]
+    assert [(arm.events, arm.withheld) for arm in one.arms] == [(60, ()), (1, ())]
+    assert (result.arms[1].mean, result.arms[1].unadjusted_mean) == pytest.approx([2.5 / 500] * 2)
+    assert result.risk_ratio.estimate == pytest.approx(2.5 / 60)
+    for part in (lambda r: r.effect, lambda r: r.risk_ratio, lambda r: r.arms[1]):
+        assert part(result).interval == pytest.approx(
+            (part(one).interval[0], part(four).interval[1])
+        )
+    assert result.effect.p_value == pytest.approx(four.effect.p_value, abs=0)
+    assert result.sensitivity is None
+    assert "Where t is B, only 1 to 4 people have the event." in result.summary
+    assert "withheld and taken as 2.5" in " ".join(result.methods)
+
+
+@pytest.mark.parametrize("events", [0, 5, 95, 100])
+def test_other_counts_give_a_trials_figures(events):
+    table = counted((100, 30), (100, events))
+    ours, theirs = cohort(table), trial(table)
+    assert (ours.arms, ours.effect) == (theirs.arms, theirs.effect)
+    assert "withheld" not in " ".join([ours.summary, *ours.methods])
+
+
+def test_an_adjusted_risk_does_not_follow_the_count(rng):
+    z = rng.normal(size=1000)
+    one, four = (effect(counted((500, 60), (500, k), z=z)) for k in (1, 4))
+    assert one.arms[1].mean == pytest.approx(four.arms[1].mean, rel=0.15)
+    assert one.arms[1].interval == pytest.approx(four.arms[1].interval, rel=0.15)
+    assert one.unadjusted == four.unadjusted
+
+
+def test_a_weighted_risk_does_not_show_one_persons_weight(rng):
+    weights = rng.uniform(1, 3, 1000)
+    risk = cohort(counted((500, 60), (500, 1), w=weights), weights="w").arms[1].mean
+    own = weights[500] / weights[500:].sum()
+    assert risk / 2.5 == pytest.approx(own, rel=0.05)
+    assert risk / 2.5 != pytest.approx(own, rel=1e-4)
+
+
+def test_people_are_counted_and_not_their_rows():
+    table = replace(counted((300, 90), (300, 12)), subject=np.arange(600.0) // 6)
+    assert cohort(table).arms[1].withheld == ("events",)
+
+
+def test_adjusted_intervals_hold_the_truth(rng):
+    def risk(arm, z):
+        return expit(0.8 * z - np.where(arm, 5, 3))
+
+    everyone, held = rng.normal(size=100_000), []
+    reference, treated = (risk(arm, everyone).mean() for arm in (0, 1))
+    while len(held) < 100:
+        z = rng.normal(size=600)
+        t = rng.random(600) < expit(0.7 * z)
+        result = effect(table_of(t=t, y=rng.random(600) < risk(t, z), z=z))
+        if result.arms[1].withheld:
+            ends = np.array([result.effect.interval, result.arms[1].interval]).T
+            held.append((ends[0] < (truths := [treated - reference, treated])) & (truths < ends[1]))
+    assert np.mean(held, axis=0).min() >= 0.95
+
+
+def followed(events, competing=0, late=0):
+    """The second arm has these by the horizon, and `late` events after it."""
+    counts = [40, 20, 0, 140, events, competing, late, 200 - events - competing - late]
+    status = np.repeat([1, 2, 1, 0] * 2, counts)
+    time = (
+        np.repeat([0, 0, 100, 200] * 2, counts) + np.linspace(1, 99, 400)[np.arange(400) * 7 % 400]
+    )
+    return table_of(t=np.repeat([0, 1], 200), y=status, time=time)
+
+
+def test_follow_up_gives_no_figure_that_rests_on_the_count():
+    one, four = (cohort(followed(k), **FOLLOW_UP) for k in (1, 4))
+    reference, treated = one.arms
+    assert (one.restricted_mean, one.hazard_ratio, treated.restricted_mean) == (None, None, None)
+    assert [(point.time, point.people) for point in treated.at_risk] == [(0, 200)]
+    assert reference.restricted_mean
+    assert reference.at_risk[-1].people == 140
+    assert treated == four.arms[1]
+    assert one.effect.interval == pytest.approx(four.effect.interval, rel=1e-9)
+
+
+@pytest.mark.parametrize(("events", "late", "is_given"), [(0, 3, False), (3, 30, True)])
+def test_a_hazard_ratio_goes_by_the_events_of_all_follow_up(events, late, is_given):
+    table = followed(events, late=late)
+    assert bool(cohort(table, **FOLLOW_UP).hazard_ratio) == is_given
+    assert trial(table, **FOLLOW_UP).hazard_ratio
+
+
+def test_few_competing_events_cannot_be_found_from_those_at_risk():
+    table = followed(30, competing=3)
+    ours, theirs = cohort(table, **FOLLOW_UP), trial(table, **FOLLOW_UP)
+    arm = ours.arms[1]
+    assert (arm.events, arm.competing_events, arm.withheld) == (30, None, ("competing_events",))
+    assert len(arm.at_risk) == 1
+    assert (ours.effect, theirs.arms[1].competing_events) == (theirs.effect, 3)
+
+
+@pytest.mark.parametrize("randomised", [False, True])
+@pytest.mark.parametrize(("gaps", "kept"), [((3, 4), [0, 0]), ((1, 5), [0, 5])])
+def test_a_few_missing_outcomes_are_left_out(rng, randomised, gaps, kept):
+    y, z = rng.normal(size=(2, 200))
+    y[: gaps[0]] = y[-gaps[1] :] = np.nan
+    result = effect(table_of(t=np.arange(200) // 100, y=y, z=z), randomised=randomised)
+    assert [arm.missing_outcomes for arm in result.arms] == kept
+    assert result.rows.dropped == {"missing": sum(gaps) - sum(kept)}
+    assert sum(arm.people for arm in result.arms) == result.rows.used
+
+
+@pytest.mark.parametrize(
+    ("treated_events", "levels"),
+    [
+        ((10, 10, 10, 10), "abcd"),
+        ((10, 0, 10, 10), "abcd"),
+        ((10, 3, 3, 10), "ad"),
+        ((10, 10, 10, 3), "bc"),
+        ((10, 10, 10, 57), "bc"),
+        ((0, 10, 10, 3), ""),
+    ],
+)
+def test_no_subgroup_nor_the_rest_has_a_small_count(treated_events, levels):
+    sizes, events = [30, 40, 50, 60] * 2, [15] * 4 + list(treated_events)
+    table = table_of(
+        t=np.repeat([0, 1], 180),
+        y=np.concatenate([np.arange(n) < k for n, k in zip(sizes, events, strict=True)]),
+        g=np.repeat(list("abcd" * 2), sizes),
+    )
+    (group,) = cohort(table, subgroups=["g"]).subgroups
+    assert "".join(level.level for level in group.levels) == levels
+    assert len(trial(table, subgroups=["g"]).subgroups[0].levels) == 4
+
+
+def test_an_arm_too_small_to_hide_a_count_in_is_refused():
+    with pytest.raises(Refusal, match="under 9 people"):
+        cohort(counted((100, 30), (8, 5)))
+    assert cohort(counted((100, 30), (8, 0))).arms[1].events == 0
+
+
+def test_an_instrument_is_refused_where_a_group_has_few_events():
+    offer = np.arange(400) >= 100
+    with pytest.raises(Refusal, match="in a level of 'z', only 1 to 4"):
+        cohort(counted((200, 3), (200, 40), z=offer), instrument="z")
+    with pytest.raises(Refusal, match="in a level of 't', only 1 to 4"):
+        cohort(counted((200, 40), (200, 3), z=np.arange(400) >= 20), instrument="z")
