@@ -41,7 +41,7 @@ def analyse(
     """The product's result, with default settings unless others are given."""
     table = Table((Column("a", a), Column("b", b)))
     return analyse_pair(
-        PairSpec(method=method, options=options or PairOptions()), table, brief=brief
+        PairSpec(method=method, options=options or PairOptions()), table, brief=brief, exact=True
     )
 
 

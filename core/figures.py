@@ -15,9 +15,18 @@ def percent(share: float, needed: float | None = None) -> str:
     return uncertain_percent(share)
 
 
+def is_bound(value: float) -> bool:
+    """The float just under a round level stands for a p-value below it; under 1, for the rest."""
+    return math.nextafter(value, 2) == round(value, 6)
+
+
 def p_value(value: float) -> str:
     """With its sign of comparison, since the far tail is an approximation."""
-    return "< 0.001" if value < 0.001 else f"= {value:#.2g}"
+    if value < 0.001:
+        return "< 0.001"
+    if is_bound(value):
+        return f"< {value:g}" if value < 0.5 else "≥ 0.05"
+    return f"= {value:#.2g}"
 
 
 def significant(value: float) -> str:

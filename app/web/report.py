@@ -45,7 +45,6 @@ _templates.filters.update(
     percent=figures.percent,
     p_value=figures.p_value,
     rounded=figures.rounded,
-    rounded_interval=figures.rounded_interval,
     significant=figures.significant,
     thousands=figures.thousands,
 )

@@ -85,3 +85,21 @@ def test_unequal_follow_up_leads_to_the_effect_form(page, server):
     expect(control(page, "treatment")).to_have_value("entry")
     expect(control(page, "outcome")).to_have_value("death")
     expect(control(page, "follow_up.time")).to_be_focused()
+
+
+def test_a_withheld_plot_is_drawn_only_while_the_data_is_there(page, server):
+    cells = [160, 3, 90, 47]
+    smoker, cough = np.repeat([0, 0, 1, 1], cells), np.repeat([0, 1, 0, 1], cells)
+    page.goto(server.page_url)
+    upload(page, table(smoker=smoker, cough=cough))
+    control(page, "a").select_option("smoker")
+    control(page, "b").select_option("cough")
+    press(page, "Analyse")
+    job = shown_job(page, server)
+    expect(page.locator(".every-row")).to_be_visible()
+    check_pictures_and_width(page)
+
+    server.http.delete(f"/v1/datasets/{job['request']['dataset']}").raise_for_status()
+    page.reload()
+    expect(page.get_by_text("The plot is left out")).to_be_visible()
+    expect(page.locator(".every-row")).to_have_count(0)

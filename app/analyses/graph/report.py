@@ -4,6 +4,7 @@ from app.analyses.graph.chart import draw_graph
 from app.analyses.graph.exports import graph_dot
 from app.analyses.graph.groups import grouped, opened, suggested
 from core.analyses.graph.result import GraphResult
+from core.analyses.pair.wording import strength
 
 
 def firm_places(result: GraphResult) -> list[int]:
@@ -18,5 +19,6 @@ HELPERS = {
     "graph_dot": graph_dot,
     "grouped": grouped,
     "opened": opened,
+    "strength": strength,
     "suggested": suggested,
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from app.analyses.graph.groups import grouped, opened, suggested
 from app.commands.terminal import row_account, tabulated, wrapped
 from core.analyses.graph.result import GraphResult
+from core.analyses.pair.wording import strength
 from core.wording import listed
 
 _MOST_EXPLAINED = 5
@@ -31,7 +32,11 @@ def describe(result: GraphResult) -> Iterator[str]:
     yield tabulated(
         "The strongest pairs that have no link of their own",
         [
-            (f"{p.a}, {p.b}", f"{p.strength:.2f}", f"separated by {listed(p.separated_by)}")
+            (
+                f"{p.a}, {p.b}",
+                strength(p.strength, p.rounded),
+                f"separated by {listed(p.separated_by)}",
+            )
             for p in shown
         ],
     )

@@ -8,7 +8,7 @@ from core.analyses.pair.disclosure import without_small_cells
 from core.analyses.pair.result import PairResult
 from core.analyses.pair.spec import PairSpec, needed_probability
 from core.analyses.pair.structures import STRUCTURES, Structure
-from core.analyses.pair.wording import METHOD_NAMES, headline, verdict_label
+from core.analyses.pair.wording import METHOD_NAMES, correlation, headline, strength, verdict_label
 from core.knowledge import Knowledge
 
 
@@ -26,6 +26,7 @@ def _ruled_out_by(result: PairResult) -> dict[Structure, str]:
 
 
 HELPERS = {
+    "correlation": correlation,
     "draw_delta": draw_delta,
     "draw_ratio": draw_ratio,
     "draw_scatter": draw_scatter,
@@ -34,6 +35,7 @@ HELPERS = {
     "needed_probability": needed_probability,
     "no_reading": NO_READING,
     "ruled_out_by": _ruled_out_by,
+    "strength": strength,
     "structures": STRUCTURES,
     "verdict_label": verdict_label,
     "ways_out": WAYS_OUT,

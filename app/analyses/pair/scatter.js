@@ -5,7 +5,7 @@ import { only } from "../../static/requests.js";
 
 const CAPTION =
   "Every row that has both values, from the uploaded data. A saved or printed report has a " +
-  "coarser plot, in which nobody can be picked out.";
+  "coarser plot or none, so that nobody can be picked out.";
 
 export async function showEveryRow(article, { request }, _page, data) {
   if (!data) return;
@@ -17,6 +17,6 @@ export async function showEveryRow(article, { request }, _page, data) {
   if (!svg) return;
   const coarse = article.querySelector(".scatter");
   const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  const image = element("img", { src, alt: coarse.querySelector("img").alt });
+  const image = element("img", { src, alt: `Scatter of ${b} against ${a}` });
   coarse.after(element("figure", { className: "every-row" }, image, element("figcaption", {}, CAPTION)));
 }

@@ -7,8 +7,8 @@ from app.commands.terminal import row_account, spaced, tabulated, wrapped
 from core.analyses.pair.paper.evidence import CanEvidence, DeltaEvidence
 from core.analyses.pair.result import PairResult
 from core.analyses.pair.structures import STRUCTURES
-from core.analyses.pair.wording import METHOD_NAMES, headline, verdict_label
-from core.figures import p_value, uncertain_percent, with_interval
+from core.analyses.pair.wording import METHOD_NAMES, correlation, headline, strength, verdict_label
+from core.figures import p_value, uncertain_percent
 
 _MOST_CANDIDATES = 10
 
@@ -43,10 +43,10 @@ def describe(result: PairResult) -> Iterator[str]:
     ]
     yield tabulated("Supporting evidence (each method's own rule, not the verdict)", readings)
     test, ranks = result.dependence, result.association
-    strength = "" if result.candidates else f"strength {test.statistic:.2f}, "
-    lines = [f"Dependence: {strength}p {p_value(test.p_value)}"]
+    size = "" if result.candidates else f"strength {strength(test.statistic, result.rounded)}, "
+    lines = [f"Dependence: {size}p {p_value(test.p_value)}"]
     if ranks:
-        lines.append(f"Rank correlation: {with_interval(ranks.estimate, ranks.interval)}")
+        lines.append(f"Rank correlation: {correlation(ranks, result.rounded)}")
     yield "\n".join(lines)
     yield row_account(result.rows)
 
@@ -59,8 +59,11 @@ def _reading(found: DeltaEvidence | CanEvidence, a: str, b: str) -> str:
 
 def _describe_candidates(result: PairResult) -> Iterator[str]:
     if ranked := result.candidates:
-        title = f"Strength of the link with each column held fixed ({ranked[0].before:.2f} without)"
-        rows = [(c.column, f"{c.remaining:.2f}", f"{c.rows:,} rows") for c in ranked]
+        before = strength(ranked[0].before, result.rounded)
+        title = f"Strength of the link with each column held fixed ({before} without)"
+        rows = [
+            (c.column, strength(c.remaining, result.rounded), f"{c.rows:,} rows") for c in ranked
+        ]
         if len(rows) > _MOST_CANDIDATES:
             rows[_MOST_CANDIDATES:] = [(f"{len(rows) - _MOST_CANDIDATES:,} more in --json", "", "")]
         yield tabulated(title, rows)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from core.analyses.graph.discovery import Discovery, Names
 from core.analyses.graph.result import DroppedLink, GraphEdge
+from core.analyses.pair.rounding import has_small_cell, round_strength
 from core.data.variables import Variable
 from core.stats.conditional import SieveRegression
 from core.stats.sieve import expand
@@ -24,7 +25,13 @@ def measure_dropped(found: Discovery, variables: Mapping[str, Variable]) -> tupl
         if given
     )
     return tuple(
-        DroppedLink(a=a, b=b, strength=round(link.strength, 3), separated_by=given)
+        DroppedLink(
+            a=a,
+            b=b,
+            strength=round(link.strength, 3),
+            separated_by=given,
+            rounded=has_small_cell(variables[a].values[:_ROWS], variables[b].values[:_ROWS]),
+        )
         for a, b, given, link in measured
         if link.strength >= _WORTH_MISSING and link.p_value < _PLAIN_P_VALUE
     )
@@ -48,4 +55,7 @@ def with_paths_checked(
 
     checked = (link.model_copy(update={"explained": joined(link.a, link.b)}) for link in dropped)
     kept = (link for link in checked if link.strength >= _STRONG or not link.explained)
-    return tuple(sorted(kept, key=lambda link: (link.explained, -link.strength)))
+    return tuple(
+        link.model_copy(update={"strength": round_strength(link.strength)} if link.rounded else {})
+        for link in sorted(kept, key=lambda link: (link.explained, -link.strength))
+    )

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from core.analyses.graph.spec import Algorithm, IndependenceTest
 from core.analyses.pair.result import Probabilities
+from core.analyses.pair.rounding import Rounded
 from core.analyses.pair.structures import Reason, Verdict
 from core.base import Frozen
 from core.results import AnalysisResult, Rows
@@ -74,6 +75,7 @@ class DroppedLink(Frozen):
         default=True,
         description="Whether a path in the graph accounts for it. If not, a link is missing.",
     )
+    rounded: Rounded = False
 
 
 class Work(Frozen):

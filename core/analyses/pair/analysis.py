@@ -1,8 +1,10 @@
 """The analysis of one pair, from a table to the verdict that Tertium stands behind."""
 
+from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import Look, conclude_with_care, safer_test, with_sides
-from core.analyses.pair.result import Names, PairResult
-from core.analyses.pair.sample import draw_pair
+from core.analyses.pair.result import ClassifierEvidence, Names, PairResult, Probabilities
+from core.analyses.pair.rounding import round_dependence
+from core.analyses.pair.sample import draw_pair, shown_trend
 from core.analyses.pair.spec import PairSpec, statements
 from core.analyses.pair.summary import disagreement_warnings, summarise_pair
 from core.analyses.pair.verdict import METHOD_ROWS, judge, model_sha256
@@ -14,6 +16,11 @@ from core.data.sample import count_rows, describe_run
 from core.data.table import Table
 from core.stats.dependence import SIGNIFICANCE
 
+# The scores of a table of few cells tell of its counts, and no verdict reads them.
+_NO_LEANING = ClassifierEvidence(
+    scores=Probabilities(a_causes_b=1 / 3, b_causes_a=1 / 3, common_cause=1 / 3)
+)
+
 
 def analyse_pair(
     spec: PairSpec,
@@ -22,11 +29,13 @@ def analyse_pair(
     progress: Progress = no_progress,
     brief: bool = False,
     significance: float = SIGNIFICANCE,
+    exact: bool = False,
 ) -> PairResult:
     """Say how two columns are related.
 
     `brief` leaves out evidence that changes no verdict. The pair is `independent` unless the
-    dependence test's p-value is below `significance`.
+    dependence test's p-value is below `significance`. `exact` leaves `dependence` and
+    `evidence` unrounded, for a caller that decides something by them.
     """
 
     def look(table: Table, *, brief: bool = True, progress: Progress = no_progress) -> Look:
@@ -39,7 +48,11 @@ def analyse_pair(
     concerns, codes = inspect(spec, table), retry_without_suspects(spec, table, look)
     found = conclude_with_care(spec, table, concerns, seen, codes, look)
     test = safer_test(seen, codes)
-    trend = codes.finding.sample.trend(codes.columns) if codes and codes.finding else sample.trend()
+    trend = shown_trend(sample, codes)
+    shown, evidence = test, shape.evidence
+    if trend.rounded:
+        shown = round_dependence(test, significance)
+        evidence = evidence.model_copy(update={"classifier": evidence.classifier and _NO_LEANING})
 
     drawn = len(sample.canonical.rows)
     used = min(drawn, METHOD_ROWS) if seen.linked else drawn
@@ -49,15 +62,16 @@ def analyse_pair(
         possible=found.possible,
         basis=found.basis,
         association=trend.stated,
+        rounded=trend.rounded,
         names=Names(a=spec.a, b=spec.b),
         verdict=found.verdict,
         reason=found.reason,
         warnings=(*with_sides(spec, concerns), *disagreement_warnings(spec, found, shape)),
-        summary=summarise_pair(spec, found, shape, test, trend),
+        summary=summarise_pair(spec, found, shape, shown, trend),
         probabilities=found.probabilities,
-        dependence=test,
-        evidence=shape.evidence,
-        plot=sample.plot(shape.curve),
+        dependence=test if exact else shown,
+        evidence=shape.evidence if exact else evidence,
+        plot=NO_PLOT if trend.rounded else sample.plot(shape.curve),
         rows=count_rows(
             used, sample.dropped, {"sampled_out": drawn - used} if used < drawn else {}
         ),

@@ -15,6 +15,7 @@ from core.analyses.pair.summary import (
     if_you_are_right,
     why_undetermined,
 )
+from core.analyses.pair.wording import strength
 from core.figures import p_value
 from core.stats.dependence import SIGNIFICANCE, Dependence
 from core.wording import listed
@@ -43,7 +44,7 @@ def summarise_adjusted_pair(
             f"{describe_missed(trend.association)}"
         )
     linked = plain.p_value < SIGNIFICANCE
-    sentences = [_what_is_left(pair, given, adjustment, linked=linked)]
+    sentences = [_what_is_left(pair, given, adjustment, linked=linked, rounded=trend.rounded)]
     if found.verdict in STRUCTURES:
         sentences.insert(0, f"{pair} are linked, so {if_you_are_right(spec, found)}.")
     if linked:
@@ -51,7 +52,11 @@ def summarise_adjusted_pair(
     return " ".join([*sentences, *filter(None, _meaning(spec, found, adjustment))])
 
 
-def _what_is_left(pair: str, given: str, found: Adjustment, *, linked: bool) -> str:
+def _what_is_left(pair: str, given: str, found: Adjustment, *, linked: bool, rounded: bool) -> str:
+    before, remaining, most = (
+        strength(value, rounded)
+        for value in (found.before, found.remaining or 0, found.upper_bound)
+    )
     if found.p_value is None:
         return (
             f"{pair} are linked, but one of them can be worked out almost exactly from {given}, "
@@ -64,27 +69,28 @@ def _what_is_left(pair: str, given: str, found: Adjustment, *, linked: bool) -> 
                 f"A small link remains (p {p_value(found.p_value)}), so a direct effect is not "
                 "ruled out: ask for the effect to learn its size"
             )
+        falls = "is" if rounded else f"falls from {before} to"
         return (
             f"The link between {pair} is accounted for by {given}: with "
-            f"{'them' if len(found.covariates) > 1 else 'it'} held fixed, its strength falls from "
-            f"{found.before:.2f} to at most {found.upper_bound:.2f}, {_SCALE}. "
+            f"{'them' if len(found.covariates) > 1 else 'it'} held fixed, its strength {falls} "
+            f"at most {most}, {_SCALE}. "
             f"{trace or 'A link weaker than that is not ruled out'}."
         )
     if found.finding == "inconclusive":
         return (
-            f"The link between {pair} has a strength of {found.before:.2f} {_SCALE}. With {given} "
+            f"The link between {pair} has a strength of {before} {_SCALE}. With {given} "
             f"held fixed it is not detected (p {p_value(found.p_value)}), but one as strong as "
-            f"{found.upper_bound:.2f} could remain, so it is not shown to be explained. More rows "
+            f"{most} could remain, so it is not shown to be explained. More rows "
             "would narrow this."
         )
     if not linked:
         return (
             f"{pair} show no firm link on their own, but do with {given} held fixed (strength "
-            f"{found.remaining:.2f} {_SCALE})."
+            f"{remaining} {_SCALE})."
         )
     return (
-        f"{pair} stay linked with {given} held fixed: the strength is {found.before:.2f} before "
-        f"and {found.remaining:.2f} after, {_SCALE}."
+        f"{pair} stay linked with {given} held fixed: the strength is {before} before "
+        f"and {remaining} after, {_SCALE}."
     )
 
 

@@ -1,5 +1,6 @@
 """Whether measured covariates account for the link between two columns."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from core.analyses.pair.conclusion import (
     withheld,
 )
 from core.analyses.pair.covariate_summary import summarise_adjusted_pair
+from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import undermining, with_sides
 from core.analyses.pair.result import AdjustedPairResult, Adjustment, Evidence, Finding, Names
-from core.analyses.pair.sample import PairSample, check_pair, draw_pair
+from core.analyses.pair.rounding import p_bound, round_dependence, round_strength, round_up
+from core.analyses.pair.sample import PairSample, check_pair, draw_pair, shown_trend
 from core.analyses.pair.spec import PairSpec, statements
 from core.analyses.pair.structures import Reason, Structure
 from core.analyses.pair.wording import headline
@@ -77,13 +80,16 @@ def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
             f"{listed(spec.adjust_for)} held fixed is another"
         )
         found = withheld(spec, "depends_on_spike", "in_doubt", detail)
-    trend = codes.finding.sample.trend(codes.columns) if codes and codes.finding else sample.trend()
+    trend = shown_trend(sample, codes)
+    if trend.rounded:
+        dependence, adjustment = round_dependence(dependence), _rounded(adjustment)
     return AdjustedPairResult(
         headline=headline(found, spec.a, spec.b),
         link=found.link,
         possible=found.possible,
         basis=found.basis,
         association=trend.stated,
+        rounded=trend.rounded,
         names=Names(a=spec.a, b=spec.b),
         verdict=found.verdict,
         reason=found.reason,
@@ -92,7 +98,7 @@ def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
         probabilities=None,
         dependence=dependence,
         evidence=Evidence(),
-        plot=sample.plot(),
+        plot=NO_PLOT if trend.rounded else sample.plot(),
         rows=rows,
         provenance=describe_run(
             table,
@@ -127,6 +133,20 @@ def _adjust(spec: PairSpec, table: Table) -> _Adjusted:
         margin=margin,
     )
     return _Adjusted(sample, dependence, adjustment, drawn.rows)
+
+
+def _rounded(found: Adjustment) -> Adjustment:
+    bound = round_up(found.upper_bound)
+    return Adjustment(
+        covariates=found.covariates,
+        finding=found.finding,
+        p_value=None if found.p_value is None else p_bound(found.p_value),
+        before=round_strength(found.before),
+        remaining=None if found.remaining is None else round_strength(found.remaining),
+        # A bound that was below the margin stays below it.
+        upper_bound=math.nextafter(bound, 0) if found.upper_bound < found.margin else bound,
+        margin=round_up(found.margin),
+    )
 
 
 def _margin(before: float, free: float, *, detected: bool) -> float:

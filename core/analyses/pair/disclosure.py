@@ -16,6 +16,7 @@ from core.base import SMALLEST_GROUP, Floats, Ints
 # Bins an axis: the share of the rows that they must show. Very wide bins show little anyway.
 _GRIDS = {40: 0.9, 20: 0.9, 14: 0.9, 10: 0.9, 8: 0.85, 6: 0.8, 5: 0.75, 4: 0.7, 3: 0.7, 2: 0}
 _NO_AXIS = Axis(edges=(-0.5, 0.5), scale="linear", below=0, above=0)
+NO_PLOT = Plot(a=_NO_AXIS, b=_NO_AXIS, counts=((0,),), smallest_cell=SMALLEST_GROUP)
 
 
 class _Merged(NamedTuple):
@@ -41,7 +42,7 @@ def without_small_cells(plot: Plot) -> Plot:
         # The total would give a lone hidden cell away, so the smallest shown one goes too.
         counts.flat[np.where(counts > 0, counts, fine.sum()).argmin()] = 0
     if not counts.any():
-        return Plot(a=_NO_AXIS, b=_NO_AXIS, counts=((0,),), smallest_cell=SMALLEST_GROUP)
+        return NO_PLOT
 
     a_axis, a_kept = _trim(a.axis, counts.sum(axis=1))
     b_axis, b_kept = _trim(b.axis, counts.sum(axis=0))

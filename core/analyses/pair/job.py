@@ -12,7 +12,8 @@ from core.analyses.pair.candidates import (
     try_candidate,
 )
 from core.analyses.pair.covariates import analyse_adjusted_pair, check_adjusted_pair
-from core.analyses.pair.result import AdjustedPairResult, PairResult, SetApart
+from core.analyses.pair.result import AdjustedPairResult, Candidate, PairResult, SetApart
+from core.analyses.pair.rounding import WHY_ROUNDED, round_strength
 from core.analyses.pair.sample import check_pair
 from core.analyses.pair.spec import PairSpec
 from core.analyses.pair.summary import describe_candidates
@@ -55,9 +56,17 @@ def _try_candidates(spec: PairSpec, table: Table, batch: int, progress: Progress
 def _combine(spec: PairSpec, table: Table, parts: Sequence[str]) -> PairResult:
     result = (AdjustedPairResult if spec.adjust_for else PairResult).model_validate_json(parts[0])
     has_a_link_to_explain = result.link == "found" and result.verdict != "explained_by_covariates"
-    if not (spec.candidates and has_a_link_to_explain):
-        return result
-    batches = [_Batch.model_validate_json(part) for part in parts[1:]]
+    if spec.candidates and has_a_link_to_explain:
+        result = _with_candidates(spec, table, result, parts[1:])
+    if result.rounded:
+        result = result.model_copy(update={"summary": f"{result.summary} {WHY_ROUNDED}"})
+    return result
+
+
+def _with_candidates(
+    spec: PairSpec, table: Table, result: PairResult, parts: Sequence[str]
+) -> PairResult:
+    batches = [_Batch.model_validate_json(part) for part in parts]
     entries = [entry for batch in batches for entry in batch.candidates]
     tried = [entry for entry in entries if isinstance(entry, Tried)]
     ranked = rank_candidates(tried, batches[0].link) if tried else ()
@@ -65,12 +74,17 @@ def _combine(spec: PairSpec, table: Table, parts: Sequence[str]) -> PairResult:
     digest = input_digest(table, read)
     return result.model_copy(
         update={
-            "candidates": ranked,
+            "candidates": tuple(map(_rounded, ranked)) if result.rounded else ranked,
             "provenance": result.provenance.model_copy(update={"input_sha256": digest}),
             "candidates_set_apart": tuple(e for e in entries if isinstance(e, SetApart)),
-            "summary": f"{result.summary} {describe_candidates(spec, ranked)}",
+            "summary": f"{result.summary} {describe_candidates(spec, ranked, result.rounded)}",
         }
     )
+
+
+def _rounded(candidate: Candidate) -> Candidate:
+    before, remaining = round_strength(candidate.before), round_strength(candidate.remaining)
+    return candidate.model_copy(update={"before": before, "remaining": remaining})
 
 
 PAIR = Analysis(PairSpec, (PairResult, AdjustedPairResult), _plan, _run, _combine, abstains=True)

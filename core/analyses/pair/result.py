@@ -7,6 +7,7 @@ from pydantic import Field
 from core.analyses.pair.association import Association
 from core.analyses.pair.paper.evidence import CanEvidence, DeltaEvidence
 from core.analyses.pair.plot import Plot
+from core.analyses.pair.rounding import Rounded
 from core.analyses.pair.structures import Basis, Link, Reason, Structure, Verdict
 from core.base import Frozen
 from core.results import AnalysisResult, Rows
@@ -53,6 +54,7 @@ class Answer(Frozen):
     )
     basis: tuple[Basis, ...] | None = Field(default=None, description="What ruled the others out.")
     association: Association | None = None
+    rounded: Rounded = False
 
 
 class Candidate(Frozen):

@@ -1,7 +1,7 @@
 """The rows of one pair, and what can be said of them without asking which causes which."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,11 @@ from core.analyses.pair.association import Association, rank_correlation, rises_
 from core.analyses.pair.canonical import CanonicalPair, canonical_pair
 from core.analyses.pair.disclosure import without_small_cells
 from core.analyses.pair.plot import Plot, plot_pair
+from core.analyses.pair.rounding import has_small_cell, round_association
 from core.analyses.pair.spec import PairSpec
 from core.base import SMALLEST_GROUP, Floats, InputError, Ints
 from core.data.column_types import may_be_codes
+from core.data.retry import Retry
 from core.data.sample import MAX_ROWS, complete_rows
 from core.data.table import Column, Table
 from core.data.variables import count_levels
@@ -55,6 +57,7 @@ class Trend(NamedTuple):
     """The columns whose few numbers may be codes for categories."""
     unordered: tuple[str, ...]
     """Those of them along which the other column both rises and falls."""
+    rounded: bool = False
 
     @property
     def stated(self) -> Association | None:
@@ -87,6 +90,15 @@ class PairSample:
     def plot(self, curve: Floats | None = None) -> Plot:
         levels = self.a.levels, self.b.levels
         return without_small_cells(plot_pair(self.a.values, self.b.values, curve, levels=levels))
+
+
+def shown_trend(sample: PairSample, codes: Retry[Any] | None) -> Trend:
+    """The trend without possible codes, rounded if a table with them or without has to be."""
+    without: PairSample | None = codes.finding.sample if codes and codes.finding else None
+    trend = without.trend(codes.columns) if codes and without else sample.trend()
+    if any(each and has_small_cell(each.a.values, each.b.values) for each in (sample, without)):
+        return trend._replace(association=round_association(trend.association), rounded=True)
+    return trend
 
 
 def draw_pair(spec: PairSpec, table: Table) -> PairSample:

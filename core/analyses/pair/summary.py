@@ -9,9 +9,15 @@ from core.analyses.pair.sample import Trend
 from core.analyses.pair.spec import PairSpec
 from core.analyses.pair.structures import Reason, Structure
 from core.analyses.pair.verdict import METHOD_ROWS, Judgement
-from core.analyses.pair.wording import METHOD_NAMES, ruled_out, ruled_out_label, verdict_label
+from core.analyses.pair.wording import (
+    METHOD_NAMES,
+    correlation,
+    ruled_out,
+    ruled_out_label,
+    verdict_label,
+)
 from core.data.retry import WAYS_OUT
-from core.figures import p_value, uncertain_percent, with_interval
+from core.figures import p_value, uncertain_percent
 from core.results import DataWarning
 from core.stats.dependence import Dependence
 from core.wording import listed
@@ -196,15 +202,14 @@ def describe_trend(trend: Trend, opening: str = "On the whole") -> str:
             "the other column does not follow their order. Give any that means no answer in "
             "`missing_values`, or compare two of them with `where`."
         )
-    estimate, (low, high) = trend.association.estimate, trend.association.interval
+    low, high = trend.association.interval
     if trend.without_codes_in:
         opening += f", leaving out the possible codes in {listed(trend.without_codes_in)}"
-    course = f"{trend.a_high} goes with {trend.b_ends[estimate > 0]}"
+    course = f"{trend.a_high} goes with {trend.b_ends[high > 0]}"
     if low < 0 < high:
         course = "they show no steady rise or fall"
-    said = (
-        f"{opening}, {course}, with a rank correlation of {with_interval(estimate, (low, high))}."
-    )
+    figure = correlation(trend.association, trend.rounded)
+    said = f"{opening}, {course}, with a rank correlation of {figure}."
     if trend.coded:
         said += f" That reads the few numbers of {listed(trend.coded)} as amounts, not as codes."
     return said
@@ -229,7 +234,7 @@ def describe_roles(spec: PairSpec, names: Sequence[str]) -> str:
     return ", or ".join(role for role, possible in roles.items() if possible)
 
 
-def describe_candidates(spec: PairSpec, ranked: Sequence[Candidate]) -> str:
+def describe_candidates(spec: PairSpec, ranked: Sequence[Candidate], rounded: bool) -> str:
     if not ranked:
         return "None of the candidates could be tried."
     best = ranked[0]
@@ -241,7 +246,8 @@ def describe_candidates(spec: PairSpec, ranked: Sequence[Candidate]) -> str:
         )
     others = f", ahead of {listed(notable[1:3])}" if notable[1:] else ""
     roles = describe_roles(spec, [best.column])
+    fall = "" if rounded else f" (from a strength of {best.before:.2f} to {best.remaining:.2f})"
     return (
-        f"Of {len(ranked):,} tried, the column that weakens the link most is {best.column} (from "
-        f"a strength of {best.before:.2f} to {best.remaining:.2f}){others}."
+        f"Of {len(ranked):,} tried, the column that weakens the link most is {best.column}{fall}"
+        f"{others}."
     ) + (f" {best.column} may be {roles}." if roles else "")

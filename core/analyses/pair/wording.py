@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from core.analyses.pair.association import Association
 from core.analyses.pair.structures import STRUCTURES, Basis, Link, Structure, Verdict
+from core.figures import with_interval
 
 METHOD_NAMES = {"mod_igci": "modIGCI", "mod_kcdc": "modKCDC", "can": "CAN"}
 
@@ -21,6 +23,17 @@ class Said(Protocol):
     def possible(self) -> Sequence[Structure] | None: ...
     @property
     def basis(self) -> Sequence[Basis] | None: ...
+
+
+def strength(value: float, rounded: bool) -> str:
+    return f"{value:.{1 if rounded else 2}f}"
+
+
+def correlation(found: Association, rounded: bool) -> str:
+    if not rounded:
+        return with_interval(found.estimate, found.interval)
+    low, high = found.interval
+    return f"{found.estimate:.1f} (95% interval {low:.1f} to {high:.1f})".replace("-", "−")
 
 
 def verdict_label(verdict: Verdict | None, a: str, b: str, *, hedged: bool = False) -> str:

@@ -1,12 +1,13 @@
 """Many pairs at once, with false discoveries controlled across them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from pydantic import TypeAdapter
 from scipy import stats
 
 from core.analyses.pair.analysis import analyse_pair
+from core.analyses.pair.rounding import WHY_ROUNDED, p_bound, round_dependence
 from core.analyses.pair.sample import check_suits_a_pair, suits_a_pair
 from core.analyses.pair.spec import PairOptions, PairSpec, statements
 from core.analyses.pair.verdict import model_sha256
@@ -61,7 +62,8 @@ def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> Scre
     p_values = [pair.dependence.p_value for pair in tested if pair.dependence]
     q_values = stats.false_discovery_control(p_values).tolist() if tested else []
     corrected = [_corrected(pair, q, rate) for pair, q in zip(tested, q_values, strict=True)]
-    pairs = (*sorted(corrected, key=_rank), *(pair for pair in screened if not pair.dependence))
+    ranked = _with_rounding(sorted(corrected, key=_rank), rate)
+    pairs = (*ranked, *(pair for pair in screened if not pair.dependence))
     names = _names(spec, table)
     left_out = [] if spec.columns else [n for n in analysable_names(table) if n not in names]
     return ScreenResult(
@@ -104,7 +106,7 @@ def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> ScreenedPair
     try:
         # A q-value is never below its p-value, so no other pair can turn out to be linked.
         rate = spec.options.false_discovery_rate
-        result = analyse_pair(asked, table, brief=True, significance=rate)
+        result = analyse_pair(asked, table, brief=True, significance=rate, exact=True)
     except InputError as error:
         pair = ScreenedPair(a=a, b=b, verdict=None, reason="cannot_be_analysed", summary=str(error))
         return _changed(pair)
@@ -125,7 +127,7 @@ def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
         return pair
     if pair.verdict == "independent" and pair.link == "not_found":
         return pair
-    summary = describe_passed_over(pair)
+    summary = describe_passed_over(pair, rate)
     if pair.reason == "detection_limit":
         summary += " Rows past a detection limit had to be left out, which can hide one."
         return _changed(pair, link="in_doubt", summary=summary)
@@ -134,6 +136,21 @@ def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
     return _changed(
         pair, **unlinked, reason=None, probabilities=None, summary=summary, warnings=warnings
     )
+
+
+def _with_rounding(pairs: Sequence[ScreenedPair], rate: float) -> Iterator[ScreenedPair]:
+    # The correction hands one pair's q-value to others, from which its p-value would come back.
+    telling = {pair.q_value for pair in pairs if pair.rounded}
+    for pair in pairs:
+        assert pair.dependence is not None
+        assert pair.q_value is not None
+        changes: dict[str, object] = {}
+        if pair.q_value in telling:
+            changes["q_value"] = p_bound(pair.q_value, rate)
+        if pair.rounded:
+            changes["dependence"] = round_dependence(pair.dependence, rate)
+            changes["summary"] = f"{pair.summary} {WHY_ROUNDED}"
+        yield pair.model_copy(update=changes)
 
 
 def _changed(pair: ScreenedPair, **changes: object) -> ScreenedPair:

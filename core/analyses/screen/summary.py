@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from core.analyses.pair.rounding import round_dependence
 from core.analyses.pair.structures import STRUCTURES
 from core.analyses.pair.summary import describe_missed
 from core.analyses.screen.result import ScreenedPair
@@ -32,6 +33,8 @@ def summarise_screen(pairs: Sequence[ScreenedPair], rate: float, left_out: int) 
             "turns on values that may be codes for a missing value, on a detection limit, or on "
             "unequal follow-up."
         )
+    if rounded := sum(pair.rounded for pair in pairs):
+        sentences.append(f"The figures of {counted(rounded, 'pair')} are rounded, for privacy.")
     if skipped:
         sentences.append(f"{counted(skipped, 'pair')} could not be analysed.")
     if cut := sum(map(_lost_to_window, pairs)):
@@ -73,11 +76,12 @@ def _describe_links(linked: Sequence[ScreenedPair]) -> Iterator[str]:
     yield "Each pair is judged alone, so a link may run through other columns."
 
 
-def describe_passed_over(pair: ScreenedPair) -> str:
+def describe_passed_over(pair: ScreenedPair, rate: float) -> str:
     """Of a pair whose own p-value may be low, but does not survive the correction."""
     assert pair.dependence is not None
+    alone = round_dependence(pair.dependence, rate) if pair.rounded else pair.dependence
     missed = f" {describe_missed(pair.association)}" if pair.association else ""
     return (
         f"No link between {pair.a} and {pair.b} stands out from chance, allowing for the number of "
-        f"pairs that were tested (alone, p {p_value(pair.dependence.p_value)}).{missed}"
+        f"pairs that were tested (alone, p {p_value(alone.p_value)}).{missed}"
     )

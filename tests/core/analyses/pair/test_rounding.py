@@ -1,0 +1,156 @@
+"""A small cell's count cannot be worked out, because another count gives the very same result."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchmarks.simulated import table_of
+from core.analyses.graph.spec import GraphSpec
+from core.analyses.pair import sample
+from core.analyses.pair.spec import PairSpec
+from core.analyses.screen.spec import ScreenSpec
+from core.figures import p_value
+from core.jobs import run_job
+
+TABLES = {
+    "linked": [[40, 2], [30, 20]],
+    "unlinked": [[57, 3], [52, 8]],
+    "one exception": [[25, 1], [0, 24]],
+    "rare in both": [[1960, 17], [20, 3]],
+    "rare level": [[500, 2], [497, 1]],
+    "wide interval": [[24, 73], [1, 2]],
+    "2 by 3": [[30, 12, 1], [10, 25, 22]],
+    "3 by 3": [[30, 12, 4], [10, 25, 9], [2, 11, 40]],
+}
+_TRIES = 60
+PAIR = PairSpec(a="a", b="b")
+SCREEN = ScreenSpec(columns=("a", "b"))
+
+
+def people(counts, visits=1, **more):
+    counts = np.array(counts)
+    a, b = (np.repeat(side.ravel(), visits * counts.ravel()) for side in np.indices(counts.shape))
+    table = table_of(a=a, b=b, **more)
+    return replace(table, subject=np.arange(len(a)) // visits * 1.0) if visits > 1 else table
+
+
+def shown(spec, table):
+    return run_job(spec, table).model_dump(mode="json", exclude={"provenance": {"input_sha256"}})
+
+
+def spearman(tables):
+    shares = tables / tables.sum(axis=(1, 2), keepdims=True)
+    margins = shares.sum(axis=2), shares.sum(axis=1)
+    u, v = (margin.cumsum(axis=1) - margin / 2 - 0.5 for margin in margins)
+    spreads = (margins[0] * u**2).sum(axis=1) * (margins[1] * v**2).sum(axis=1)
+    return np.einsum("ti,tij,tj->t", u, shares, v) / np.sqrt(spreads)
+
+
+def rivals(counts, cell):
+    """Tables nearby with the same total, another small count and a like correlation."""
+    reach = {4: 20, 6: 4, 9: 2}[counts.size]
+    moves = np.indices([2 * reach + 1] * (counts.size - 1)).reshape(counts.size - 1, -1).T - reach
+    tables = counts + np.c_[moves, -moves.sum(axis=1)].reshape(-1, *counts.shape)
+    tables = tables[(tables >= 0).all(axis=(1, 2)) & tables.any(axis=1).all(axis=1)]
+    other = np.isin(tables[:, *cell], list({1, 2, 3, 4} - {counts[cell]}))
+    tables = tables[other & tables.any(axis=2).all(axis=1)]
+    gap = np.abs(spearman(tables) - spearman(counts[None]))
+    return np.random.default_rng(0).permutation(tables[gap < 0.05])[:_TRIES]
+
+
+@pytest.mark.parametrize(
+    ("name", "spec", "visits"),
+    [*product(TABLES, [PAIR], [1]), ("linked", PAIR, 3), *product(list(TABLES)[:2], [SCREEN], [1])],
+)
+def test_another_count_in_a_small_cell_gives_the_same_result(name, spec, visits):
+    counts = np.array(TABLES[name])
+    result = shown(spec, people(counts, visits))
+    for cell in zip(*np.nonzero((counts > 0) & (counts < 5)), strict=True):
+        assert any(shown(spec, people(rival, visits)) == result for rival in rivals(counts, cell))
+
+
+@pytest.mark.parametrize("fields", [{"adjust_for": ("age",)}, {"candidates": "all"}])
+def test_covariates_and_candidates_do_not_give_the_count_away(fields):
+    counts, spec = np.array([[120, 2], [90, 60]]), PairSpec(a="a", b="b", **fields)
+    age = np.random.default_rng(0).uniform(20, 80, counts.sum())
+    result = shown(spec, people(counts, age=age))
+    assert result.get("adjustment") or result["candidates"]
+    assert any(shown(spec, people(rival, age=age)) == result for rival in rivals(counts, (0, 1)))
+
+
+def exactly(monkeypatch, spec, table):
+    with monkeypatch.context() as patch:
+        patch.setattr(sample, "has_small_cell", lambda *_: False)
+        return run_job(spec, table)
+
+
+def check_agrees(found, exact, level=0.01):
+    for field in ("verdict", "reason", "link", "possible", "headline"):
+        assert getattr(found, field) == getattr(exact, field)
+    p, exact_p = found.dependence.p_value, exact.dependence.p_value
+    assert p >= min(exact_p, 1 - 1e-9)
+    assert [p < bar for bar in (level, 0.05)] == [exact_p < bar for bar in (level, 0.05)]
+    (low, high), (exact_low, exact_high) = found.association.interval, exact.association.interval
+    assert low <= exact_low <= exact_high <= high
+    assert low <= found.association.estimate <= high
+    assert abs(found.association.estimate - exact.association.estimate) <= 0.1
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("order", [1, -1])
+def test_rounding_changes_no_answer_and_overstates_no_evidence(monkeypatch, name, order):
+    table = people(TABLES[name][::order])
+    found, exact = run_job(PAIR, table), exactly(monkeypatch, PAIR, table)
+    assert found.rounded
+    assert bool(found.evidence.classifier) == bool(exact.evidence.classifier)
+    check_agrees(found, exact)
+    assert ("goes with lower" in found.summary) == ("goes with lower" in exact.summary)
+
+
+def test_the_summary_gives_the_fields_and_says_why_they_are_rounded():
+    result = run_job(PAIR, people([[37, 3], [27, 13]]))
+    assert (result.association.estimate, result.association.interval) == (0.3, (0.0, 1.0))
+    assert p_value(result.dependence.p_value) == "< 0.01"
+    for words in ("(p < 0.01)", "of 0.3 (95% interval 0.0 to 1.0)", "fewer than 5 people"):
+        assert words in result.summary
+
+
+@pytest.mark.parametrize("counts", [[[40, 5], [30, 20]], [[40, 0], [30, 20]]])
+def test_a_table_without_a_small_cell_stays_exact(counts):
+    table = people(counts)
+    result = shown(PAIR, table)
+    exact = stats.spearmanr(table.column("a").values, table.column("b").values).statistic
+    assert result["association"]["estimate"] == pytest.approx(exact)
+    assert result["plot"]["counts"] == counts
+    assert "rounded" not in result
+
+
+@pytest.mark.parametrize("rate", [0.003, 0.01, 0.1])
+def test_a_screen_is_decided_on_exact_figures_and_lends_out_no_hidden_p_value(monkeypatch, rate):
+    rng = np.random.default_rng(1)
+    risk = rng.normal(size=150)
+    cuts = enumerate([0, 0, 0.3, 1.5, 2, 2.2, 2.4])
+    table = table_of(**{f"x{i}": 0.7 * risk + rng.normal(size=150) > cut for i, cut in cuts})
+    spec = ScreenSpec(options={"false_discovery_rate": rate})
+    found, exact = run_job(spec, table).pairs, exactly(monkeypatch, spec, table).pairs
+    hidden = {own.q_value for pair, own in zip(found, exact, strict=True) if pair.rounded}
+    assert any(
+        own.q_value in hidden for pair, own in zip(found, exact, strict=True) if not pair.rounded
+    )
+    for pair, own in zip(found, exact, strict=True):
+        check_agrees(pair, own, rate)
+        assert (pair.q_value < rate) == (own.q_value < rate)
+        assert pair.q_value not in hidden
+        assert pair == own or own.q_value in hidden
+
+
+def test_a_graph_rounds_the_strength_of_a_dropped_link():
+    rng = np.random.default_rng(0)
+    level, e, f = rng.normal(size=(3, 300))
+    table = table_of(level=level, a=level + e / 2 > 0, b=level + f / 2 > 1.1)
+    assert 0 < np.sum(table.column("a").values < table.column("b").values) < 5
+    (link,) = run_job(GraphSpec(options={"subsamples": 5}), table).dropped_links
+    assert (link.a, link.b, link.strength, link.rounded) == ("a", "b", 0.4, True)
