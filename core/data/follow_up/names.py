@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from core.data.follow_up.languages import in_english
 from core.data.table import ColumnType
-from core.wording import words_in
 
 MOST_STATES = 5
 
@@ -46,31 +46,31 @@ MAY_MARK_NO_EVENT = re.compile(r"cnsr|censor|\bcens\b|alive|living|surviv|\bfree
 
 
 def is_status(name: str) -> bool:
-    return bool(_STATUS.fullmatch(words := words_in(name)) or words == "d")
+    return bool(_STATUS.fullmatch(words := in_english(name)) or words == "d")
 
 
 def is_status_of(name: str, time: str) -> bool:
     """Whether it is a status, and no trait: `diabetes_status` is not what ends `os_months`."""
-    if not is_status(name) or _TRAIT.fullmatch(words_in(name)):
+    if not is_status(name) or _TRAIT.fullmatch(in_english(name)):
         return False
-    own = set(words_in(name).split()) - {"status", "stat"}
-    if not own or any(map(_OF_FOLLOW_UP.fullmatch, own)) or own & set(words_in(time).split()):
+    own = set(in_english(name).split()) - {"status", "stat"}
+    if not own or any(map(_OF_FOLLOW_UP.fullmatch, own)) or own & set(in_english(time).split()):
         return True
-    return "status" not in words_in(name).split() or not _OF_AN_EVENT.fullmatch(words_in(time))
+    return "status" not in in_english(name).split() or not _OF_AN_EVENT.fullmatch(in_english(time))
 
 
 def is_time(name: str) -> bool:
-    return is_plainly_follow_up(name) or bool(_ANY_TIME.fullmatch(words_in(name)))
+    return is_plainly_follow_up(name) or bool(_ANY_TIME.fullmatch(in_english(name)))
 
 
 def is_plainly_follow_up(name: str) -> bool:
     """True of `futime`, and not of `days` or `year`, which may be any time."""
-    return bool(_FOLLOW_UP.fullmatch(words := words_in(name)) or _PLAIN_TIME.fullmatch(words))
+    return bool(_FOLLOW_UP.fullmatch(words := in_english(name)) or _PLAIN_TIME.fullmatch(words))
 
 
 def is_named_after(time: str, status: str) -> bool:
     """As `stroke_days` is after `stroke`."""
-    words, own = words_in(time), words_in(status)
+    words, own = in_english(time), in_english(status)
     rests = {words.removeprefix(own), words.removesuffix(own)} - {words}
     return any(_AFFIX.fullmatch(rest.strip()) for rest in rests)
 
@@ -78,13 +78,13 @@ def is_named_after(time: str, status: str) -> bool:
 def times_beside(status: str, numbers: Iterable[str]) -> list[str]:
     """The columns that may say how long people were followed for this one, likeliest first."""
     # A name such as `death_30d` says that everyone had the same period.
-    if _FIXED_PERIOD.fullmatch(own := words_in(status)):
+    if _FIXED_PERIOD.fullmatch(own := in_english(status)):
         return []
 
     def may_be_its_time(name: str) -> bool:
         if _STATUS.fullmatch(own):
             return is_time(name)
-        words = words_in(name)
+        words = in_english(name)
         return bool(is_named_after(name, status) or words == "time" or _FOLLOW_UP.fullmatch(words))
 
     return closest_first(status, (n for n in numbers if n != status and may_be_its_time(n)))
@@ -92,10 +92,10 @@ def times_beside(status: str, numbers: Iterable[str]) -> list[str]:
 
 def closest_first(name: str, others: Iterable[str]) -> list[str]:
     """`dtime` goes with `death`, and `os_months` with `os_status`."""
-    words = words_in(name)
+    words = in_english(name)
 
     def likeness(other: str) -> tuple[int, bool, bool]:
-        said = words_in(other)
+        said = in_english(other)
         shared = len(set(said.split()) & set(words.split()))
         return shared, is_plainly_follow_up(other), said[:1] == words[:1]
 
@@ -107,7 +107,7 @@ def follow_ups_of(asked: Collection[str], types: Mapping[str, ColumnType]) -> di
     numbers = [
         name
         for name, kind in types.items()
-        if kind == "number" and (is_time(name) or _MAY_HAVE_AFFIX.fullmatch(words_in(name)))
+        if kind == "number" and (is_time(name) or _MAY_HAVE_AFFIX.fullmatch(in_english(name)))
     ]
     usable = [name for name, kind in types.items() if kind != "identifier"] if numbers else []
     found = {
