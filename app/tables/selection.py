@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from app.tables.clusters import set_for_sites
 from app.tables.conditions import meets
 from app.tables.dataset import Dataset, Summary
+from app.tables.follow_up import followed_in
 from app.tables.names import Names
 from app.tables.options import DEFAULT_WINDOW_DAYS, Selection
 from app.tables.pairing import Pairing, pair_readings
@@ -64,13 +66,15 @@ def select(dataset: Dataset, spec: Question, selection: Selection) -> tuple[Ques
     chosen = partial(_rows_of, stated, keep)
     subject = subject_of(dataset, selection, names, keep)
     faults: list[tuple[str, Refusal]] = []
+    followed: tuple[tuple[str, str], ...] = ()
     if dataset.notes.layout == "wide":
         _refuse_mixed_conditions(dataset.notes, passes, stated)
         faults += mixed_units(dataset.notes, spec.roles(analysed), chosen)
         if "subject" not in selection.model_fields_set:
             faults += set_for_sites(dataset.notes, spec, chosen)
+        followed = followed_in(dataset.notes, spec, stated)
     left_out = _left_out(spec, analysed, faults)
-    analysed = [name for name in analysed if name not in left_out]
+    analysed = [n for n in dict.fromkeys(chain(analysed, *followed)) if n not in left_out]
     table = Table(
         columns=LazyColumns(analysed, chosen),
         subject=subject,
@@ -79,6 +83,7 @@ def select(dataset: Dataset, spec: Question, selection: Selection) -> tuple[Ques
         undecided=dict(+undecided),
         bounds_sided=dataset.notes.bounds_sided,
         derived=_derived(analysed, names),
+        followed=tuple(pair for pair in followed if left_out.keys().isdisjoint(pair)),
     )
     spec.check_beside(table, _types(dataset.notes))
     return spec, table

@@ -17,6 +17,8 @@ LevelFilter = Callable[
 ]
 """Given a column's name and some of its levels, withholds those that few people have."""
 
+_COMPARED = ("variable", "outcome", "candidate")
+
 
 class Question(Knowledge):
     """The base of each kind's spec."""
@@ -70,6 +72,12 @@ class Question(Knowledge):
         """The file's columns that the guards need in order to judge those that are asked about."""
         found = follow_ups_of(asked, others)
         return [name for status, times in found.items() for name in (status, *times)]
+
+    def may_be_followed(self, available: Iterable[str]) -> set[str]:
+        """The columns whose answer would mislead if they were a status or its follow-up time."""
+        roles = self.own_roles(available)
+        asked = {name for name, role in roles.items() if role in _COMPARED}
+        return asked.difference(self.exogenous)
 
     def check_beside(self, table: Table, others: Mapping[str, ColumnType]) -> None:
         """Raise a `Refusal` if the file's other columns show that the question needs more said."""

@@ -122,6 +122,8 @@ class Table:
     """False if the dataset was stored without the sides and numbers of its bounds."""
     derived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each column that is computed from others, the names of those others."""
+    followed: tuple[tuple[str, str], ...] = ()
+    """Each status and follow-up time that the file's values show, whatever their names."""
 
     @property
     def headings(self) -> tuple[Column, ...]:

@@ -1,6 +1,6 @@
 """What a user may ask about an effect."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,9 +14,10 @@ from pydantic import (
 
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.identification import identify, identifying_columns
-from core.analyses.effect.unstated_follow_up import ask_about_follow_up
+from core.analyses.effect.unstated_follow_up import ask_about_follow_up, ask_by_values
 from core.base import ColumnName, Frozen
 from core.dagitty import MAX_CHARACTERS
+from core.data.column_types import with_stated_types
 from core.data.question import LevelFilter, Question, StatedType
 from core.data.table import ColumnType, Table
 from core.diagram import match_columns
@@ -133,6 +134,10 @@ class EffectSpec(Question):
         """None: an effect is asked for its `follow_up`."""
         return []
 
+    def may_be_followed(self, available: Iterable[str]) -> set[str]:
+        is_stated = "follow_up" in self.model_fields_set
+        return set() if is_stated else {self.outcome}.intersection(available)
+
     def check_beside(self, table: Table, others: Mapping[str, ColumnType]) -> None:
         if "follow_up" not in self.model_fields_set:
             spoken_for = {self.treatment, *self.adjust_for}
@@ -140,6 +145,9 @@ class EffectSpec(Question):
                 table.column(self.outcome),
                 {name: kind for name, kind in others.items() if name not in spoken_for},
             )
+            if table.followed:
+                compared = list(filter(None, (self.treatment, self.instrument)))
+                ask_by_values(with_stated_types(self, table), self.outcome, compared)
 
     def time_order(self) -> tuple[tuple[str, ...], ...]:
         found = identify(self)

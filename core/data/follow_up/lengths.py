@@ -8,6 +8,7 @@ from scipy import special, stats
 
 from core.base import Floats, Mask
 from core.data.follow_up import names
+from core.data.follow_up.values import longest_followed
 from core.data.sample import MAX_ROWS, MIN_ROWS, choose_rows
 from core.data.table import Column, Table
 from core.wording import fold, words_in
@@ -16,6 +17,7 @@ _LEVEL = 0.01
 _DWARFS = 4  # In squares: the event's link is twice that of the end of follow-up.
 _EQUAL_SHARE = 0.9
 _SHORTER = 0.2
+_MOST_TERMS = 12
 
 
 class Followed(NamedTuple):
@@ -27,7 +29,24 @@ class Followed(NamedTuple):
 
 
 def find_followed(table: Table, asked: Collection[str]) -> Iterator[Followed]:
-    """The statuses and times of which one is asked about."""
+    """The statuses and times of which one is asked about: by their names, or else their values."""
+    named = list(_followed_by_names(table, asked))
+    yield from named
+    left = set(asked).difference(*((found.status.name, found.time.name) for found in named))
+    yield from followed_by_values(table, left)
+
+
+def followed_by_values(table: Table, asked: Collection[str]) -> Iterator[Followed]:
+    """The same, among those that were found in the file's values when the table was made."""
+    for pair in (pair for pair in table.followed if any(name in asked for name in pair)):
+        status, time = map(table.column, pair)
+        known = ~np.isnan(status.values + time.values)
+        if len(np.unique(status.values[known])) > 1:
+            no_event = longest_followed(status.values[known], time.values[known])
+            yield Followed(status, time, status.values == no_event)
+
+
+def _followed_by_names(table: Table, asked: Collection[str]) -> Iterator[Followed]:
     types = {column.name: column.type for column in table.headings}
     for name, times in names.follow_ups_of(asked, types).items():
         if name not in asked and not any(time in asked for time in times):
@@ -71,7 +90,26 @@ def _no_event(status: Column, states: Floats, lengths: Floats) -> list[float]:
 
 
 def is_unequal(followed: Followed, own: str, other: Column, subject: Floats | None) -> bool:
-    """Whether unequal follow-up may make, hide or reverse the link of `own` with `other`.
+    """Whether unequal follow-up may make, hide or reverse the link of `own` with `other`."""
+    if not (found := _unequal_ending(followed, other, subject)):
+        return False
+    time, free, terms, ending = found
+    event, p_event = _log_rank(time, ~free, terms)
+    # A status follows the ratio of the two rates, and a time their sum.
+    power = -1 if own == followed.status.name else 1
+    ending, event = ending * float(free.sum()) ** power, event * float((~free).sum()) ** power
+    return not (p_event < _LEVEL and event > _DWARFS * ending)
+
+
+def ends_unequally(followed: Followed, other: Column, subject: Floats | None) -> bool:
+    """Whether follow-up depends on `other` at all, which biases the size of even a plain link."""
+    return _unequal_ending(followed, other, subject) is not None
+
+
+def _unequal_ending(
+    followed: Followed, other: Column, subject: Floats | None
+) -> tuple[Floats, Mask, Floats, float] | None:
+    """The times, the event-free, the terms and chi-squared, if follow-up depends on `other`.
 
     The test is of the rate at which follow-up ends. The survivors' own times would not serve: a
     real effect shortens them too, by taking away those who are followed longest.
@@ -85,22 +123,21 @@ def is_unequal(followed: Followed, own: str, other: Column, subject: Floats | No
         values = values[choose_rows(values, subject[known], limit=MAX_ROWS, seed=0)[0]]
     time, free = values[:, 0], values[:, 1] > 0
     if len(values) < MIN_ROWS or free.all() or not free.any():
-        return False
+        return None
     shortest, longest = np.quantile(time[free], [0.02, 0.98])
     if shortest >= _EQUAL_SHARE * longest:
-        return False
+        return None
     terms = _terms(values[:, 2], nominal=other.type == "category")
-    (ending, p_ending), (event, p_event) = (_log_rank(time, ends, terms) for ends in (free, ~free))
-    # A status follows the ratio of the two rates, and a time their sum.
-    power = -1 if own == followed.status.name else 1
-    ending, event = ending * float(free.sum()) ** power, event * float((~free).sum()) ** power
-    return p_ending < _LEVEL and not (p_event < _LEVEL and event > _DWARFS * ending)
+    ending, p_value = _log_rank(time, free, terms)
+    return (time, free, terms, ending) if p_value < _LEVEL else None
 
 
 def _terms(values: Floats, *, nominal: bool) -> Floats:
-    """A column's levels, or a trend and a bend in its ranks."""
+    """A column's commonest levels, or a trend and a bend in its ranks."""
     if nominal:
-        return np.asarray(values[:, None] == np.unique(values), dtype=np.float64)
+        levels, counts = np.unique(values, return_counts=True)
+        commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_TERMS]]
+        return np.asarray(values[:, None] == commonest, dtype=np.float64)
     ranks = stats.rankdata(values) / len(values) - 0.5
     return np.column_stack([ranks, ranks**2])
 

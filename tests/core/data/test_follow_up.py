@@ -10,6 +10,7 @@ from core.jobs import SPECS, run_job
 from tests.support.tables import as_csv, read
 
 ROWS = 1500
+either_names = pytest.mark.parametrize(("status", "time"), [("death", "futime"), ("V13", "V12")])
 
 
 def study(status="death", time="futime", levels=(0, 1)):
@@ -47,6 +48,8 @@ def pair(dataset, a, b, **request):
         ("stroke", "followup_years", (0, 1)),
         ("stroke_status", "followup_years", (0, 1)),
         ("disease_status", "os_months", (0, 1)),
+        ("V13", "V12", ("b", "a")),
+        ("vivant", "suivi", (1, 0)),
     ],
 )
 def test_late_entry_is_no_cause_and_a_drug_still_is(status, time, levels):
@@ -58,10 +61,12 @@ def test_late_entry_is_no_cause_and_a_drug_still_is(status, time, levels):
     assert pair(dataset, "drug", status).verdict == "a_causes_b"
 
 
-def test_the_time_and_an_adjusted_pair_are_guarded_too():
-    assert pair(study(), "entry", "futime", method="mod_igci").reason == "unequal_follow_up"
-    assert pair(study(), "drug", "futime").verdict == "a_causes_b"
-    assert pair(study(), "entry", "death", adjust_for=["sex"]).reason == "unequal_follow_up"
+@either_names
+def test_the_time_and_an_adjusted_pair_are_guarded_too(status, time):
+    dataset = study(status, time)
+    assert pair(dataset, "entry", time, method="mod_igci").reason == "unequal_follow_up"
+    assert pair(dataset, "drug", time).verdict == "a_causes_b"
+    assert pair(dataset, "entry", status, adjust_for=["sex"]).reason == "unequal_follow_up"
 
 
 @pytest.mark.parametrize("status", ["death", "stroke"])
@@ -69,8 +74,12 @@ def test_another_flag_is_not_taken_for_the_status(status):
     assert pair(study(status), "sex", "marker").verdict == "a_causes_b"
 
 
-def test_a_screen_doubts_only_that_pair():
-    result = ask(study(), kind="screen", target="death", columns=["entry", "drug", "sex"])
+@either_names
+def test_a_screen_doubts_only_that_pair(status, time):
+    dataset = study(status, time)
+    whole = ask(dataset, kind="screen", target=status)
+    assert next(p.reason for p in whole.pairs if p.b == "entry") == "unequal_follow_up"
+    result = ask(dataset, kind="screen", target=status, columns=["entry", "drug", "sex"])
     assert {p.b: p.link for p in result.pairs} == {
         "drug": "found",
         "entry": "in_doubt",
@@ -78,12 +87,22 @@ def test_a_screen_doubts_only_that_pair():
     }
 
 
-def test_a_graph_opens_that_edge_and_says_why():
-    columns = ["entry", "drug", "death"]
-    result = ask(study(), kind="graph", columns=columns, exogenous=columns[:2])
-    marks = {({e.a, e.b} - {"death"}).pop(): (e.mark, e.firm, e.left_open) for e in result.edges}
+@either_names
+def test_a_graph_opens_that_edge_and_says_why(status, time):
+    columns = ["entry", "drug", status]
+    result = ask(study(status, time), kind="graph", columns=columns, exogenous=columns[:2])
+    marks = {({e.a, e.b} - {status}).pop(): (e.mark, e.firm, e.left_open) for e in result.edges}
     assert marks == {"drug": ("-->", True, None), "entry": ("o-o", False, "unequal_follow_up")}
-    assert "followed for death depends on entry" in result.summary
+    assert f"followed for {status} depends on entry" in result.summary
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_day_of_entry_that_fits_as_well_does_not_hide_the_time(seed):
+    rng = np.random.default_rng(seed)
+    entry, event = rng.integers(3000, size=4000), rng.exponential(12_000, 4000).round()
+    columns = {"V1": entry, "V2": 1 * (event < 3001 - entry), "V3": np.fmin(event, 3001 - entry)}
+    dataset = read(as_csv([list(columns), *zip(*columns.values(), strict=True)]))
+    assert pair(dataset, "V1", "V2", method="mod_igci").reason == "unequal_follow_up"
 
 
 def test_the_test_is_the_log_rank():

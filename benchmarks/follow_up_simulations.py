@@ -1,0 +1,68 @@
+"""Cohorts whose follow-up an event cuts short, and numbers that only resemble such a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special, stats
+
+from core.base import Floats
+
+Rng = np.random.Generator
+Columns = dict[str, Floats]
+
+
+def _yearly_visits(rng: Rng, late: Floats) -> Floats:
+    return np.ceil(10 - 8 * late)
+
+
+ENDS: dict[str, Callable[[Rng, Floats], Floats]] = {
+    "entry over the first half": lambda rng, late: 10 - 5 * late,
+    "entry until the end": lambda rng, late: 10 - 10 * late,
+    "entry, and drop-out": lambda rng, late: np.fmin(10 - 7 * late, rng.exponential(20, len(late))),
+    "two waves": lambda rng, late: np.where(late > 0.5, 4.0, 10.0),
+    "whole years": _yearly_visits,
+    "a fixed end, and drop-out": lambda rng, late: np.fmin(10, rng.exponential(30 - 25 * late)),
+    "drop-out alone": lambda rng, late: rng.exponential(10 - 8 * late),
+}
+"""When follow-up would end without the event. `late`, from 0 to 1, shortens it."""
+
+
+def cohort(rng: Rng, rows: int, ends: str, share: float) -> Columns:
+    """The treatment does nothing, and goes to those who are followed less long."""
+    late = rng.random(rows)
+    end = ENDS[ends](rng, late)
+    hazard_shape = rng.choice([0.7, 1.0, 1.5])
+    event = (rng.exponential(size=rows) / rng.lognormal(0, 0.5, rows)) ** (1 / hazard_shape)
+    event *= np.quantile(end / event, 1 - share)
+    time = np.fmin(event, end)
+    return {
+        "treatment": 1.0 * (rng.random(rows) < 0.1 + 0.8 * late),
+        "status": 1.0 * (event < end),
+        "number": np.ceil(time) if ends == "whole years" else np.ceil(365 * time),
+    }
+
+
+LOOKALIKES: dict[str, Callable[[Floats], Floats]] = {
+    "an adult's age": lambda u: np.round(18 + 72 * stats.beta.ppf(u, 2, 2)),
+    "any age": lambda u: np.floor(90 * stats.beta.ppf(u, 1, 1.3)),
+    "a normal biomarker": lambda u: np.round(40 + 7 * special.ndtri(u), 1),
+    "a skewed biomarker": lambda u: np.round(np.exp(3 + special.ndtri(u)), 1),
+    "a score": lambda u: np.round(100 * stats.beta.ppf(u, 3, 2)),
+    "a score with a ceiling": lambda u: np.round(np.clip(24 + 6 * special.ndtri(u), 0, 30)),
+    "a percentile": lambda u: np.ceil(100 * u),
+    "a dose": lambda u: np.array([0.0, 5, 10, 20, 40, 60, 80, 120])[(8 * u).astype(int)],
+    "income": lambda u: np.round(np.exp(10 + 0.7 * special.ndtri(u))) * (u > 0.1),
+    "a count": lambda u: stats.nbinom.ppf(u, 2, 0.3),
+}
+"""Each one's quantile function."""
+
+
+def lookalike(rng: Rng, rows: int, kind: str, share: float) -> Columns:
+    """The hard case: the number protects from the event, and the treatment depends on it."""
+    normal = rng.normal(size=rows)
+    risk = rng.logistic(size=rows) - rng.choice([0.3, 0.7, 1.5]) * normal
+    return {
+        "treatment": 1.0 * (rng.logistic(size=rows) < normal),
+        "status": 1.0 * (risk > np.quantile(risk, 1 - share)),
+        "number": LOOKALIKES[kind](special.ndtr(normal)),
+    }

@@ -1,0 +1,105 @@
+"""Telling a status and its follow-up time by their values, whatever they are called.
+
+A follow-up time starts at zero and stops short when the study does. Events come at a steady rate
+from the start, so they thin out as people leave, and those who last longest have had none. An
+adult's age, a score and most biomarkers start away from zero; income and counts have long tails.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from core.base import Floats, Mask
+from core.data.follow_up.names import MOST_STATES
+from core.data.sample import MIN_ROWS
+
+LAST = 0.9
+"""The quantile past which a time is among the longest."""
+LATE_EVENTS = 0.4
+"""Events are at most this common among the longest times, as a share of how common they are."""
+
+_END = 0.98  # The quantile that stands for the end of the study, which a few codes cannot move.
+_OVERRUN = 1.3
+_FEWEST = 5
+_MOST_ZEROS = 0.05
+_MOST_SLIPS = 3
+_SCORE = 3
+_FINE = 30
+_AGE_OR_PERCENTAGE = (70, 105)
+_STEADY = 3
+_DIES_AWAY = 10
+_PERIODS = (((0, 0.1), (0.1, 0.5)), ((0, 0.25), (0.5, 1)))
+
+
+class Fit(NamedTuple):
+    score: float
+    """By how many standard errors the events come earlier."""
+    event: Mask
+
+
+def may_be_time(numbers: Floats) -> bool:
+    """What can be told without a status. A few values below zero may be slips or codes."""
+    numbers = numbers[np.isfinite(numbers)]
+    levels, counts = np.unique(numbers, return_counts=True)
+    if len(numbers) < MIN_ROWS or len(levels) <= MOST_STATES:
+        return False
+    is_numbering = np.ptp(counts) == 0 and np.ptp(np.diff(levels)) == 0
+    starts_low = levels[0] <= levels[-1] / MOST_STATES and levels[_MOST_SLIPS] >= 0
+    return bool(starts_low and not is_numbering and np.mean(numbers <= 0) < _MOST_ZEROS)
+
+
+def longest_followed(states: Floats, lengths: Floats) -> float:
+    """The level that means no event. One with a handful of rows may be longest by chance."""
+    codes, counts = np.unique(states, return_counts=True)
+    common = codes[counts >= min(_FEWEST, counts.max())]
+    return float(max(common, key=lambda code: float(lengths[states == code].mean())))
+
+
+def fit(states: Floats, numbers: Floats) -> Fit | None:
+    """How well the numbers fit as a time that the status's events cut short, if they do."""
+    known = ~np.isnan(states) & np.isfinite(numbers) & (numbers >= 0)
+    time = numbers[known]
+    if len(time) < MIN_ROWS:
+        return None
+    no_event = longest_followed(states[known], time)
+    free = states[known] == no_event
+    if min(free.sum(), (~free).sum()) < _FEWEST or not _is_cut_short(time, free):
+        return None
+    score = float(np.corrcoef(free, stats.rankdata(time))[0, 1] * np.sqrt(len(time)))
+    return Fit(score, known & (states != no_event)) if score > _SCORE else None
+
+
+def _is_cut_short(time: Floats, free: Mask) -> bool:
+    event, levels = ~free, np.unique(time)
+    if len(levels) <= MOST_STATES or event[time >= np.quantile(time, LAST)].mean() >= (
+        LATE_EVENTS * event.mean()
+    ):
+        return False
+    # A flag for being below a threshold. Only a fixed end of follow-up parts the two as cleanly.
+    if time[event].max() <= time[free].min() < time[free].max():
+        return False
+    first, most, end = np.quantile(time[free], [0.1, 0.8, _END])
+    stops_short = most > 0.6 * end and np.quantile(time, 0.999) < _OVERRUN * end
+    near_zero = max(end * max(0.02, 1 / event.sum()), 1.001 * np.diff(levels).min())
+    if not stops_short or levels[0] > near_zero:
+        return False
+    # Unless nearly all of the event-free lasted a good while, a scale that starts at zero fits too.
+    has_least_follow_up = first >= 0.3 * end
+    low, high = _AGE_OR_PERCENTAGE
+    may_be_a_scale = len(levels) <= _FINE or levels[-1] <= 1 or low <= levels[-1] <= high
+    if may_be_a_scale and not has_least_follow_up:
+        return False
+    fall = _DIES_AWAY if has_least_follow_up else _STEADY
+    return all(_is_steady(time / end, event, periods, fall) for periods in _PERIODS)
+
+
+def _is_steady(
+    time: Floats, event: Mask, periods: tuple[tuple[float, float], ...], fall: float
+) -> bool:
+    """Whether the rate of events changes little between two periods, give or take an error."""
+    events = np.array([(event & (time > a) & (time <= b)).sum() + 0.5 for a, b in periods])
+    at_risk = np.array([np.clip(time - a, 0, b - a).sum() for a, b in periods])
+    early, late = np.log(events / at_risk)
+    error = np.sqrt((1 / events).sum())
+    return bool(-np.log(fall) - error < late - early < np.log(_STEADY) + error)
