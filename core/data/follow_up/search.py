@@ -1,15 +1,15 @@
 """Searching a file's values for the status or the time that goes with a column."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 from scipy.optimize import linear_sum_assignment
 
-from core.base import Floats, Ints
-from core.data.follow_up.names import MOST_STATES
-from core.data.follow_up.values import LAST, LATE_EVENTS, Fit, fit, may_be_time
+from core.base import Floats
+from core.data.follow_up.values import Fit, fit, may_be_time
 from core.data.sample import MIN_ROWS
 
 Pair = tuple[str, str]
@@ -17,6 +17,7 @@ Pair = tuple[str, str]
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 4_000_000
+_CHANCE = 0.02
 _NEARLY = 0.8
 _NESTED = 0.98
 
@@ -53,6 +54,8 @@ class _Search:
         self, statuses: Sequence[str], numbers: Sequence[str], draw: Callable[[str], Floats]
     ) -> None:
         self.statuses, self.numbers, self.draw = statuses, numbers, draw
+        # The more partners are tried, the plainer a fit must be.
+        self.least = float(stats.norm.isf(_CHANCE / max(len(statuses), len(numbers))))
         self.codes = cache(self._codes)
         self.time = cache(self._time)
         self.fit = cache(self._fit)
@@ -63,8 +66,8 @@ class _Search:
         for number in self.numbers:
             statuses = every if number in names else own
             if statuses.names and (time := self.time(number)) is not None:
-                for status in statuses.settling_late(time):
-                    if found := self.fit(status, number):
+                for status in statuses.linked_with(time, _NEARLY * self.least):
+                    if (found := self.fit(status, number)) and found.score > self.least:
                         yield (status, number), found
 
     def _codes(self, name: str) -> NDArray[np.int8]:
@@ -88,25 +91,28 @@ class _Statuses:
         self.names, self._codes = names, codes
 
     @cached_property
-    def codes(self) -> NDArray[np.int8]:
-        return np.stack([self._codes(name) for name in self.names], axis=1)
+    def levels(self) -> tuple[list[str], NDArray[np.float32]]:
+        """Each level's status, and its indicator. One level of two says all."""
+        names, indicators = [], []
+        for name in self.names:
+            codes = self._codes(name)
+            for code in range(1, (codes.max() if codes.max() > 2 else 1) + 1):
+                names.append(name)
+                indicators.append(_standardised(np.where(codes > 0, codes == code, np.nan)))
+        return names, np.stack(indicators)
 
-    @cached_property
-    def overall(self) -> Floats:
-        return _share_of_others(self.codes)
-
-    def settling_late(self, time: Floats) -> list[str]:
-        """Those that keep to one level where the time is longest: a looser form of the rule."""
-        late = _share_of_others(self.codes[time >= np.nanquantile(time, LAST)])
-        settles = (late < 1.5 * LATE_EVENTS * self.overall).any(axis=0)
-        return [self.names[place] for place in np.flatnonzero(settles).tolist()]
+    def linked_with(self, time: Floats, score: float) -> Iterable[str]:
+        names, indicators = self.levels
+        ranks = _standardised(stats.rankdata(time, nan_policy="omit"))
+        scores = np.abs(indicators @ ranks) * np.sqrt(len(time))
+        return dict.fromkeys(names[place] for place in np.flatnonzero(scores > score).tolist())
 
 
-def _share_of_others(codes: NDArray[np.int8]) -> Floats:
-    """For each level and status, the share of the known rows that have another level."""
-    counts: Ints = np.stack([(codes == code + 1).sum(axis=0) for code in range(MOST_STATES)])
-    known = counts.sum(axis=0)
-    return np.asarray((known - counts) / np.maximum(known, 1), dtype=np.float64)
+def _standardised(values: Floats) -> NDArray[np.float32]:
+    """Centred and of unit length, with zero for a gap."""
+    known = ~np.isnan(values)
+    centred = np.where(known, values - values[known].sum() / max(known.sum(), 1), 0)
+    return (centred / (np.linalg.norm(centred) or 1)).astype(np.float32)
 
 
 def _likeliest(asked: Collection[str], fits: Mapping[Pair, Fit]) -> tuple[Pair, ...]:

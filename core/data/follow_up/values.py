@@ -14,19 +14,18 @@ from core.base import Floats, Mask
 from core.data.follow_up.names import MOST_STATES
 from core.data.sample import MIN_ROWS
 
-LAST = 0.9
-"""The quantile past which a time is among the longest."""
-LATE_EVENTS = 0.4
-"""Events are at most this common among the longest times, as a share of how common they are."""
-
+_LATE_EVENTS = 0.5  # Among the longest tenth of the times, as a share of what chance would give.
+_THINNED = 0.4  # The same share, where events are too many for chance to excuse it.
 _END = 0.98  # The quantile that stands for the end of the study, which a few codes cannot move.
 _OVERRUN = 1.3
+_SHARP_OVERRUN = 1.15
+_DAYS = 100
 _FEWEST = 5
 _MOST_ZEROS = 0.05
 _MOST_SLIPS = 3
 _SCORE = 3
 _FINE = 30
-_AGE_OR_PERCENTAGE = (70, 105)
+_AGE_OR_PERCENTAGE = (79, 105)
 _STEADY = 3
 _DIES_AWAY = 10
 _PERIODS = (((0, 0.1), (0.1, 0.5)), ((0, 0.25), (0.5, 1)))
@@ -72,15 +71,17 @@ def fit(states: Floats, numbers: Floats) -> Fit | None:
 
 def _is_cut_short(time: Floats, free: Mask) -> bool:
     event, levels = ~free, np.unique(time)
-    if len(levels) <= MOST_STATES or event[time >= np.quantile(time, LAST)].mean() >= (
-        LATE_EVENTS * event.mean()
-    ):
+    if len(levels) <= MOST_STATES or not _thins_out(time, event):
+        return False
+    # The event-free may heap at the end of a study. Events do so only at a scale's ceiling.
+    if (time[event] == levels[-1]).sum() > _FEWEST + _STEADY * event.sum() / len(levels):
         return False
     # A flag for being below a threshold. Only a fixed end of follow-up parts the two as cleanly.
     if time[event].max() <= time[free].min() < time[free].max():
         return False
     first, most, end = np.quantile(time[free], [0.1, 0.8, _END])
-    stops_short = most > 0.6 * end and np.quantile(time, 0.999) < _OVERRUN * end
+    overrun = np.quantile(time, 0.999)
+    stops_short = most > 0.6 * end and overrun < _OVERRUN * end
     near_zero = max(end * max(0.02, 1 / event.sum()), 1.001 * np.diff(levels).min())
     if not stops_short or levels[0] > near_zero:
         return False
@@ -90,8 +91,17 @@ def _is_cut_short(time: Floats, free: Mask) -> bool:
     may_be_a_scale = len(levels) <= _FINE or levels[-1] <= 1 or low <= levels[-1] <= high
     if may_be_a_scale and not has_least_follow_up:
         return False
-    fall = _DIES_AWAY if has_least_follow_up else _STEADY
+    fall: float = _DIES_AWAY if has_least_follow_up else _STEADY
+    # After a cure the rate dies away altogether, which is believed only on a scale such as days.
+    if min(len(levels), end) > _DAYS and overrun < _SHARP_OVERRUN * end:
+        fall = np.inf
     return all(_is_steady(time / end, event, periods, fall) for periods in _PERIODS)
+
+
+def _thins_out(time: Floats, event: Mask) -> bool:
+    late = event[time >= np.quantile(time, 0.9)]
+    seen, expected = late.sum(), len(late) * event.mean()
+    return bool(seen < min(_LATE_EVENTS * expected, _THINNED * expected + np.sqrt(seen)))
 
 
 def _is_steady(

@@ -9,6 +9,7 @@ from app.tables import Selection, select
 from benchmarks.follow_up_simulations import LOOKALIKES, cohort, lookalike
 from core.analyses.effect.spec import EffectSpec
 from core.base import Refusal
+from core.data.follow_up.search import search_values
 from core.data.follow_up.values import fit, may_be_time
 from core.data.table import LazyColumns, find_column
 from core.jobs import SPECS
@@ -97,7 +98,7 @@ def test_a_cause_of_death_shares_the_time_to_death():
 def test_a_strong_risk_factor_is_no_status():
     columns = registry()
     event = np.random.default_rng(1).exponential(np.where(columns["V2"], 1500, 15_000))
-    end = 3650 - 1800 * columns["V1"]
+    end = 3650 - 900 * columns["V1"] - np.random.default_rng(2).uniform(0, 1500, ROWS)
     columns |= {"V3": 1 * (event < end), "V4": np.ceil(np.fmin(event, end))}
     assert fit(1.0 * columns["V2"], columns["V4"])
     assert (asked(columns), asked(columns, outcome="V2")) == (("V3", "V4"), None)
@@ -110,6 +111,28 @@ def test_neither_a_threshold_nor_a_row_number_is_follow_up():
     assert fit(1.0 * (days < rng.normal(1500, 300, ROWS)) * rng.integers(2, size=ROWS), days)
     assert may_be_time(days)
     assert not may_be_time(np.arange(1.0, ROWS))
+
+
+def test_events_may_die_away_after_a_cure():
+    rng = np.random.default_rng(0)
+    event = np.where(rng.random(ROWS) < 0.3, rng.exponential(300, ROWS), np.inf)
+    end = rng.uniform(0, 5000, ROWS)
+    assert fit(1.0 * (event < end), np.ceil(np.fmin(event, end)))
+
+
+def test_a_wide_file_of_noise_has_few_chance_pairs():
+    rng = np.random.default_rng(0)
+    flags = {f"flag {n}": 1.0 * (rng.random(200) < 0.1) for n in range(200)}
+    numbers = {f"number {n}": rng.uniform(0, 1000, 200) for n in range(200)}
+    columns = flags | numbers
+    assert len(search_values(columns, [*flags], [*numbers], columns.__getitem__, 200)) <= 4
+
+
+def test_events_heap_at_a_ceiling_and_not_at_the_end_of_a_study():
+    columns = registry(5000)
+    status, days = 1.0 * columns["V3"], columns["V4"]
+    assert fit(status * (days < 2400), np.fmin(days, 2400))
+    assert fit(status, np.fmin(days, 2400)) is None
 
 
 @pytest.mark.parametrize("kind", LOOKALIKES)
