@@ -93,7 +93,8 @@ def _is_cut_short(time: Floats, free: Mask) -> bool:
         return False
     fall: float = _DIES_AWAY if has_least_follow_up else _STEADY
     # After a cure the rate dies away altogether, which is believed only on a scale such as days.
-    if min(len(levels), end) > _DAYS and overrun < _SHARP_OVERRUN * end:
+    may_be_days = min(len(levels), end) > _DAYS and time[event].max() > 0.1 * end
+    if may_be_days and overrun < _SHARP_OVERRUN * end:
         fall = np.inf
     return all(_is_steady(time / end, event, periods, fall) for periods in _PERIODS)
 

@@ -118,6 +118,8 @@ def test_events_may_die_away_after_a_cure():
     event = np.where(rng.random(ROWS) < 0.3, rng.exponential(300, ROWS), np.inf)
     end = rng.uniform(0, 5000, ROWS)
     assert fit(1.0 * (event < end), np.ceil(np.fmin(event, end)))
+    # A subgroup that is confined to the very bottom of a scale.
+    assert fit(1.0 * (event < end), np.ceil(np.fmin(event / 20, end))) is None
 
 
 def test_a_wide_file_of_noise_has_few_chance_pairs():
