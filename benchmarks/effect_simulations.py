@@ -16,6 +16,9 @@ from core.data.table import Table
 CURVE_DOSE = 4.0
 """Where a dose's curve is checked."""
 
+Shape = Callable[[Generator, Floats], Floats]
+"""How a table's columns combine into one confounder."""
+
 
 def simpsons_paradox(rng: Generator, rows: int = 2000) -> Table:
     """The drug adds 0.12 to the chance of recovery, but goes mostly to the severe cases."""
@@ -192,6 +195,35 @@ def _many_covariates(c: Cohort) -> Simulation:
     return _risk(c, 300)
 
 
+def _intricate(c: Cohort, shape: Shape, study: Callable[[Cohort], Simulation]) -> Simulation:
+    """Ten columns confound, in more ways than a thousand rows can show."""
+    x = c.rng.normal(size=(c.SIZE, 10))
+    c.risk, c.columns = scaled(shape(c.rng, x)), {f"x{i}": column for i, column in enumerate(x.T)}
+    c.treated, c.baseline = c.draw(expit(0.9 * c.risk)), 1.5 * c.risk
+    return study(c)
+
+
+def sum_of_leaves(rng: Generator, x: Floats, count: int = 8) -> Floats:
+    """Each is of a tree of depth three in the first ten columns."""
+
+    def leaf() -> Floats:
+        columns, cuts = rng.choice(10, 3, replace=False), rng.uniform(-0.8, 0.5, 3)
+        return np.asarray(rng.normal() * (x[:, columns] > cuts).all(axis=1))
+
+    return np.asarray(np.sum([leaf() for _ in range(count)], axis=0))
+
+
+def _network(rng: Generator, x: Floats) -> Floats:
+    hidden = np.maximum(x @ rng.normal(size=(x.shape[1], 10)) + rng.normal(size=10), 0)
+    return np.asarray(hidden @ rng.normal(size=10))
+
+
+def _surface(rng: Generator, x: Floats) -> Floats:
+    """A Gaussian process in five columns, which is no sum of parts in two or three."""
+    phases = x[:, :5] @ rng.normal(size=(5, 60)) / 1.5 + rng.uniform(0, 2 * np.pi, 60)
+    return np.asarray(np.cos(phases) @ rng.normal(size=60))
+
+
 def _missing_covariates(c: Cohort) -> Simulation:
     """A fifth lack crp, more of them treated or male, and a tenth lack their age."""
     crp = np.where(
@@ -241,6 +273,12 @@ def _weak_instrument(c: Cohort) -> Simulation:
     return c.study(-0.4, t=t, y=y, z=offer, request={"instrument": "z"})
 
 
+INTRICATE = {
+    f"{name}, {outcome}": partial(_intricate, shape=shape, study=study)
+    for name, shape in {"trees": sum_of_leaves, "network": _network, "surface": _surface}.items()
+    for outcome, study in {"mean": _mean, "risk": _risk, "follow-up": _follow_up}.items()
+}
+
 FAMILIES: dict[str, Callable[[Cohort], Simulation]] = {
     "mean": _mean,
     "varying effect": _varying,
@@ -264,6 +302,7 @@ FAMILIES: dict[str, Callable[[Cohort], Simulation]] = {
     "twenty sites": _sites,
     "few events, drop-out": _few_events,
     "many covariates, risk": _many_covariates,
+    **INTRICATE,
 }
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from benchmarks.effect_simulations import CURVE_DOSE, FAMILIES, Simulation, simulate
+from benchmarks.effect_simulations import CURVE_DOSE, FAMILIES, INTRICATE, Simulation, simulate
 from core.analyses.effect.analysis import estimate_effect
 from core.analyses.effect.result import EffectResult
 from core.analyses.effect.spec import EffectSpec
 from core.base import InputError
 
-_SLOW = {"missing covariates": 3}
+_SLOW = {"missing covariates": 3} | dict.fromkeys(INTRICATE, 2)
 """These take part in only one draw of so many."""
 
 
@@ -74,7 +74,10 @@ def main() -> None:
                 )
         if time.monotonic() - start > 60 * options.minutes:
             break
+    show(tallies)
 
+
+def show(tallies: dict[str, Tally]) -> None:
     print("| Family | Refused | Answered | Covered | Bias / SE | SD / SE | Other figures |")
     print("|---|---|---|---|---|---|---|")
     for family, tally in tallies.items():

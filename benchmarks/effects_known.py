@@ -16,6 +16,7 @@ from app.tables.parsing.exports import parse
 from core.analyses.effect.figures import Figure
 from core.analyses.effect.result import EffectResult
 from core.analyses.effect.spec import EffectSpec
+from core.data.table import Table
 from core.figures import rounded_interval
 from core.jobs import run_job
 
@@ -157,14 +158,20 @@ def _read(path: Path) -> Dataset:
         return parse([(path.name, file)], ReadOptions())
 
 
-def answer(path: Path, request: Request) -> EffectResult:
+def selected(path: Path, request: Request) -> tuple[EffectSpec, Table]:
     dataset, request = _read(path), dict(request)
     if request["adjust_for"] == ["*"]:
         asked = (request["treatment"], request["outcome"])
         request["adjust_for"] = [c.name for c in dataset.notes.columns if c.name not in asked]
     chosen = {field: request.pop(field) for field in Selection.model_fields if field in request}
     spec = EffectSpec.model_validate(request)
-    result = run_job(*select(dataset, spec, Selection.model_validate(chosen)))
+    question, table = select(dataset, spec, Selection.model_validate(chosen))
+    assert isinstance(question, EffectSpec)
+    return question, table
+
+
+def answer(path: Path, request: Request) -> EffectResult:
+    result = run_job(*selected(path, request))
     assert isinstance(result, EffectResult)
     return result
 

@@ -16,7 +16,9 @@ from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
+from benchmarks.effect_simulations import sum_of_leaves
 from benchmarks.simulated import scaled, table_of
+from core.analyses.effect.figures import Estimate
 from core.analyses.effect.result import EffectResult
 from core.analyses.effect.spec import EffectSpec
 from core.base import Floats
@@ -26,6 +28,8 @@ ROWS, COVARIATES, EFFECT = 5000, 50, 0.5
 
 Study = tuple[Floats, Floats, Floats]
 """Covariates, outcome and treatment."""
+Answer = tuple[float, float, float]
+"""An estimate and its interval."""
 
 
 def _confounded(rng: Generator, x: Floats, shared: Floats, own: Floats) -> Study:
@@ -53,13 +57,7 @@ def _friedman(rng: Generator) -> Study:
 def _thresholds(rng: Generator) -> Study:
     """A sum of random trees of depth three, which is what boosting is best at."""
     x = rng.normal(size=(ROWS, COVARIATES))
-
-    def leaf() -> Floats:
-        columns, cuts = rng.choice(10, 3, replace=False), rng.uniform(-0.8, 0.5, 3)
-        return np.asarray(rng.normal() * (x[:, columns] > cuts).all(axis=1))
-
-    shared, own = (np.sum([leaf() for _ in range(count)], axis=0) for count in (8, 3))
-    return _confounded(rng, x, shared, own)
+    return _confounded(rng, x, sum_of_leaves(rng, x), sum_of_leaves(rng, x, 3))
 
 
 def _many_weak(rng: Generator) -> Study:
@@ -77,28 +75,32 @@ DESIGNS: dict[str, Callable[[Generator], Study]] = {
 }
 
 
-def ours(x: Floats, y: Floats, treated: Floats) -> float:
+def ours(x: Floats, y: Floats, treated: Floats) -> Answer:
     covariates = {f"x{index}": column for index, column in enumerate(x.T)}
     spec = EffectSpec(treatment="t", outcome="y", adjust_for=tuple(covariates))
     result = run_job(spec, table_of(t=treated, y=y, **covariates))
     assert isinstance(result, EffectResult)
-    return result.effect.estimate
+    assert isinstance(result.effect, Estimate)
+    return result.effect.estimate, *result.effect.interval
 
 
-def peers(x: Floats, y: Floats, treated: Floats) -> float:
+def peers(x: Floats, y: Floats, treated: Floats) -> Answer:
     """Five folds, and small trees that stop early, which is faster than their defaults."""
     settings = {"early_stopping": True, "max_leaf_nodes": 15, "random_state": 0}
     learners = HistGradientBoostingRegressor(**settings), HistGradientBoostingClassifier(**settings)
     with warnings.catch_warnings(action="ignore"):
-        return float(DoubleMLIRM(DoubleMLData.from_arrays(x, y, treated), *learners).fit().coef[0])
+        fit = DoubleMLIRM(DoubleMLData.from_arrays(x, y, treated), *learners).fit()
+    low, high = fit.confint().to_numpy()[0]
+    return fit.coef[0], low, high
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=10)
+    parser.add_argument("--draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=2014)
     options = parser.parse_args()
-    print("| Design | Our RMSE | DoubleML's | Our CPU s | DoubleML's |\n|---|---|---|---|---|")
+    print("Each cell is ours, then DoubleML's. The gap in RMSE has its standard error.\n")
+    print("| Design | RMSE | Gap | Covered | CPU s |\n|---|---|---|---|---|")
     everything = []
     for index, (name, design) in enumerate(DESIGNS.items()):
         rng, runs = np.random.default_rng([options.seed, index]), []
@@ -106,20 +108,26 @@ def main() -> None:
             study, run = design(rng), []
             for estimator in (ours, peers):
                 start = time.process_time()
-                run.append(((estimator(*study) - EFFECT) ** 2, time.process_time() - start))
+                estimate, low, high = estimator(*study)
+                seconds = time.process_time() - start
+                run.append(((estimate - EFFECT) ** 2, low <= EFFECT <= high, seconds))
             runs.append(run)
         everything += runs
-        _show(name, np.mean(runs, axis=0))
-    _show("All", np.mean(everything, axis=0))
+        _show(name, np.array(runs))
+    _show("All", np.array(everything))
 
 
-def _show(name: str, means: Floats) -> None:
-    (error, seconds), (their_error, their_seconds) = means
-    print(
-        f"| {name} | {error**0.5:.3f} | {their_error**0.5:.3f} | {seconds:.1f} "
-        f"| {their_seconds:.1f} |",
-        flush=True,
+def _show(name: str, runs: Floats) -> None:
+    squares, covered, seconds = runs.mean(axis=0).T
+    errors = squares**0.5
+    gaps = (runs[:, 0, 0] - runs[:, 1, 0]) / errors.sum()
+    cells = (
+        "{:.4f}; {:.4f}".format(*errors),
+        f"{gaps.mean():+.4f} ± {gaps.std() / len(gaps) ** 0.5:.4f}",
+        "{:.0%}; {:.0%}".format(*covered),
+        "{:.1f}; {:.1f}".format(*seconds),
     )
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.analyses.effect.learners import gram
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.scores import Fit
+from core.analyses.effect.terms import gram
 from core.base import Floats, Mask
 
 _PENALTY = 1 / 9

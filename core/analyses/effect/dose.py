@@ -5,6 +5,7 @@ It is a spline through the doubly robust pseudo-outcome of Kennedy, Ma, McHugh a
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import interpolate, linalg, stats
@@ -49,8 +50,10 @@ def dose_curve(sample: Sample, model: PartiallyLinear, outcome: Floats) -> tuple
     if not len(grid):
         return ()
     pseudo, had_each = np.nan_to_num(outcome), np.zeros((len(grid), len(dose)))
+    missed = np.zeros(len(dose))
     if sample.is_adjusted:
         predict = cross_fit(sample, outcome, given=dose)
+        missed = sample.centred(predict.missed(dose))
         had_each = np.array([predict(point) for point in grid])
         support = np.unique(np.r_[np.quantile(dose, [0, 0.01, 0.025, 0.975, 0.99, 1]), grid])
         known = dict(zip(grid, had_each, strict=True))
@@ -66,8 +69,9 @@ def dose_curve(sample: Sample, model: PartiallyLinear, outcome: Floats) -> tuple
     inverse, coefficients, left = _regress(sample, basis, pseudo)
 
     def fitted(at: Floats, residuals: Floats, predicted: Floats) -> Fit:
-        error = solve(sample, basis @ (inverse @ at) * residuals + predicted)
-        return Fit(float(at @ coefficients), error.influence)
+        pull = basis @ (inverse @ at)
+        error = solve(sample, pull * residuals + predicted, bias=pull * missed)
+        return replace(error, estimate=float(at @ coefficients))
 
     points = [fitted(at, left, had).alone() for at, had in zip(at_grid, had_each, strict=True)]
     shapes = linalg.orth(at_grid)

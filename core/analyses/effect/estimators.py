@@ -7,10 +7,11 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.learners import Family
-from core.analyses.effect.nuisance import cross_fit
+from core.analyses.effect.nuisance import cross_fit, residuals_of
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.scores import Fit, solve
 from core.analyses.effect.terms import Term
@@ -51,19 +52,20 @@ def compare_arms(sample: Sample, estimand: Estimand) -> Findings:
         family: Family = "binomial" if sample.outcome.levels else "gaussian"
         predict = cross_fit(sample, outcome, family=family, given=sample.exposures)
         predictions = np.array([predict(sample.exposures_at(arm)) for arm in arms])
+        missed = predict.missed(sample.exposures)
     else:
         seen = sample.arms & sample.observed
         means = [np.average(outcome[rows], weights=sample.weights[rows]) for rows in seen]
-        predictions = np.outer(means, np.ones(len(outcome)))
+        predictions, missed = np.outer(means, np.ones(len(outcome))), np.zeros(len(outcome))
     residuals = np.nan_to_num(outcome - (predictions * sample.arms).sum(axis=0))
     weighting = replace(weighting, weights=weighting.weights * response_weights(sample))
-    return contrast_arms(sample, weighting, predictions, residuals)
+    return contrast_arms(sample, weighting, predictions, residuals, missed)
 
 
 def contrast_arms(
-    sample: Sample, weighting: Weighting, predictions: Floats, residuals: Floats
+    sample: Sample, weighting: Weighting, predictions: Floats, residuals: Floats, missed: Floats
 ) -> Findings:
-    means = aipw(sample, weighting, predictions, residuals)
+    means = aipw(sample, weighting, predictions, residuals, missed)
     reference, treated = _normalised(sample, weighting)[:2] / sample.average(weighting.population)
     noise = sample.average(residuals**2) / sample.average(sample.observed)
     scale = math.sqrt(noise * sample.average((treated - reference) ** 2))
@@ -71,17 +73,30 @@ def contrast_arms(
 
 
 def aipw(
-    sample: Sample, weighting: Weighting, predictions: Floats, residuals: Floats
+    sample: Sample, weighting: Weighting, predictions: Floats, residuals: Floats, missed: Floats
 ) -> tuple[Fit, ...]:
     """Each arm's mean, by augmented inverse probability weighting.
 
-    `predictions` has a row for each arm, and `residuals` are from each row's own arm.
+    `predictions` has a row for each arm, and `residuals` are from each row's own arm. A mean's
+    allowance is how far its arm differs from the population in what the outcome's model `missed`.
     """
     by_arm = zip(predictions, _normalised(sample, weighting), strict=True)
     if not sample.is_adjusted:
         return tuple(solve(sample, own * (mean + residuals), own) for mean, own in by_arm)
     population = weighting.population
-    return tuple(solve(sample, population * m + own * residuals, population) for m, own in by_arm)
+    fits = []
+    for (mean, own), arm in zip(by_arm, sample.arms, strict=True):
+        excess = arm * (sample.average(population) / sample.average(arm)) - population
+        bias = excess * missed * _slope_of_link(sample, mean)
+        fits.append(solve(sample, population * mean + own * residuals, population, bias=bias))
+    return tuple(fits)
+
+
+def _slope_of_link(sample: Sample, mean: Floats) -> Floats | float:
+    """How fast a prediction changes with the log hazard or the log odds."""
+    if sample.events:
+        return np.asarray(special.entr(np.clip(1 - mean, 0, 1)))
+    return mean * (1 - mean) if sample.outcome.levels else 1.0
 
 
 def _normalised(sample: Sample, weighting: Weighting) -> Floats:
@@ -122,15 +137,9 @@ class PartiallyLinear:
         # Errors in the dose's model shrink the first slope. A second step removes that.
         fit = Fit(0.0, np.zeros((1, 1)))
         for _ in range(2 if sample.is_adjusted else 1):
-            left = self._unexplained(outcome - fit.estimate * dose)
-            step = solve(sample, weights * left, information)
+            left, missed = residuals_of(sample, outcome - fit.estimate * dose, dose)
+            left = np.nan_to_num(left)
+            step = solve(sample, weights * left, information, bias=sample.centred(dose) * missed)
             fit = step + fit.estimate
         noise = sample.average(self.response * (left - step.estimate * self._free) ** 2)
         return Findings((fit,), math.sqrt(noise / sample.average(information)))
-
-    def _unexplained(self, target: Floats) -> Floats:
-        sample = self._sample
-        if sample.is_adjusted:
-            return np.nan_to_num(target - cross_fit(sample, target)())
-        known = np.nan_to_num(target)
-        return np.asarray(known - sample.average(known) / sample.average(sample.observed))

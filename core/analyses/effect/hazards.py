@@ -22,6 +22,8 @@ class Hazard:
     relative_risks: Floats
     """For each arm and row. A dose counts as one arm."""
     terms: list[Term]
+    missed: Floats
+    """A stand-in for what the log relative risks lack."""
 
     def chances(self, arm: int, rows: slice | Ints) -> Floats:
         return np.asarray(-np.expm1(self.relative_risks[arm, rows, None] * self.log_escapes[arm]))
@@ -44,7 +46,7 @@ def fit_hazard(sample: Sample, last: Ints, happened: Mask, steps: int) -> Hazard
         return np.asarray(np.maximum(totals(values)[:, ::-1].cumsum(axis=1)[:, ::-1], 1e-300))
 
     events = totals(weights * happened)
-    relative, terms = np.ones((count, len(last))), []
+    relative, terms, missed = np.ones((count, len(last))), [], np.zeros(len(last))
     if happened.any() and (sample.is_adjusted or not sample.treatment.levels):
         learner = AdaptiveRegression("poisson", leading=sample.exposures.shape[1], warm_start=True)
         columns, fitted = predictors(sample.exposures, sample.design), relative[0]
@@ -55,6 +57,7 @@ def fit_hazard(sample: Sample, last: Ints, happened: Mask, steps: int) -> Hazard
             learner.fit(columns, rate, sample_weight=weights * exposure, groups=sample.clusters)
             fitted = learner.predict(columns)
         predict, terms = CrossFitted.of(learner, sample, sample.exposures), learner.terms_
+        missed = predict.missed(sample.exposures)
         relative = np.array(
             [predict(sample.exposures_at(arm)) for arm in range(len(sample.arms))] or [predict()]
         )
@@ -62,7 +65,7 @@ def fit_hazard(sample: Sample, last: Ints, happened: Mask, steps: int) -> Hazard
     # So scaled, equal relative risks give Kaplan and Meier's estimate exactly.
     size = at_risk(weights)
     crude = np.minimum(events / size, 1 - 1e-9)
-    return Hazard(np.log1p(-crude) * size / at_risk(weights * own), relative, terms)
+    return Hazard(np.log1p(-crude) * size / at_risk(weights * own), relative, terms, missed)
 
 
 def strata(sample: Sample) -> Ints:

@@ -55,7 +55,7 @@ def filled_outcome(sample: Sample, beside: Floats) -> Floats:
 def unexplained(sample: Sample, target: Floats, given: Floats | None = None) -> Floats:
     """What is left of a target after its regression on the covariates and `given`."""
     if given is None and not sample.is_adjusted:
-        return target - sample.average(target)
+        return sample.centred(target)
     return np.asarray(target - cross_fit(sample, target, family=family_of(target), given=given)())
 
 
@@ -64,4 +64,4 @@ def family_of(target: Floats) -> Family:
 
 
 def variance(sample: Sample, values: Floats) -> float:
-    return sample.average((values - sample.average(values)) ** 2)
+    return sample.average(sample.centred(values) ** 2)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from core.analyses.effect.figures import NOTABLE, Estimate, Figure, Interval
 from core.analyses.effect.imputation import pooled
-from core.analyses.effect.indirect import Indirect, filled_outcome, unexplained, variance
+from core.analyses.effect.indirect import Indirect, family_of, filled_outcome, unexplained, variance
+from core.analyses.effect.nuisance import residuals_of
 from core.analyses.effect.sample import Measure, Sample
 from core.analyses.effect.scores import Fit, critical_value, solve, two_sided
 from core.analyses.effect.strategy import InstrumentStrength, Unbounded
-from core.base import SMALLEST_GROUP, InputError, Refusal
+from core.base import SMALLEST_GROUP, Floats, InputError, Refusal
 from core.figures import with_interval
 from core.results import DataWarning
 
@@ -114,11 +115,12 @@ def _shifts(sample: Sample, instrument: Measure) -> tuple[Fit, Fit]:
             column=instrument.name,
             estimands=[],
         )
-    reduced_form, first_stage = (
-        solve(sample, free * unexplained(sample, target), free**2)
-        for target in (filled_outcome(sample, instrument.values), sample.treatment.values)
-    )
-    return reduced_form, first_stage
+
+    def shift(target: Floats) -> Fit:
+        left, missed = residuals_of(sample, target, instrument.values, family=family_of(target))
+        return solve(sample, free * left, free**2, bias=sample.centred(instrument.values) * missed)
+
+    return shift(filled_outcome(sample, instrument.values)), shift(sample.treatment.values)
 
 
 def _step(instrument: Measure) -> str:

@@ -12,12 +12,13 @@ from scipy import linalg, special
 from sklearn.base import BaseEstimator
 
 from core.analyses.effect.clustering import Clustering
-from core.analyses.effect.terms import Residuals, Search, Term, evaluate, forward_selection
+from core.analyses.effect.remainder import too_intricate_to_fit, too_weak_to_find
+from core.analyses.effect.selection import LIGHT_PENALTY, Regression, Selection
+from core.analyses.effect.terms import Residuals, Term, evaluate, gram
 from core.base import Floats, Ints
 
 Family = Literal["gaussian", "binomial", "poisson"]
 
-_LIGHT_PENALTY = 1 / 9
 _NO_PENALTY = 1e-3
 _PRIOR_VARIANCE_OF_LINES = 0.05
 _INFORMATION_A_TERM = 10
@@ -29,13 +30,16 @@ _CHUNK = 4096
 
 
 class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
-    """A generalised linear model whose terms are chosen by forward selection.
+    """A generalised linear model whose terms are chosen stepwise.
 
     Columns, and a Gaussian target, should be on a scale of about one. The first `leading` columns
     are not penalised. A Poisson target is a rate, with the exposure as its weight. Where rows
-    come in `groups`, each term's penalty and threshold grow by its own design effect.
+    come in `groups`, each term's penalty and price grow by its own design effect.
     """
 
+    terms_: list[Term]
+    coef_: Floats
+    _precision: Floats
     _left: Residuals
     _ridge: float
     _ease: Floats | float
@@ -57,16 +61,17 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         if not (self.warm_start and hasattr(self, "coef_")):
             self._start(columns.shape[1], target, weights)
         self._clustering, self._ease = Clustering(groups), 1.0
-        search = Search(columns, self.leading)
         room = min(_MOST_TERMS, int(np.count_nonzero(weights)) // _ROWS_A_TERM)
+        selection = Selection(columns, self.leading, self._clustering, room)
         model = self._model_matrix(columns)
         # The lines' penalty is held at first, so that the strong ones stand out and are freed.
         self._maximise(model, target, weights, tune=bool(self.terms_))
         for round_ in range(_ROUNDS):
-            found = self._further_terms(search, columns, model)[: room - len(self.terms_)]
-            if round_ and not found:
+            terms, start = selection.revise(self._regression(model), self._prices)
+            if round_ and set(terms) == set(self.terms_):
                 break
-            model = self._extended(model, found, columns)
+            self.terms_, self.coef_ = terms, start
+            model = self._model_matrix(columns)
             self._maximise(model, target, weights, tune=True)
         # Smoothing that helps a prediction still biases an effect, so it is eased, as rows allow.
         information = self._left.information.sum() * self._dispersion
@@ -76,15 +81,24 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         self._ease = np.minimum((crowding / 2) ** 2, _MOST_SMOOTHING)
         spare = np.minimum(affordable.astype(int) - columns.shape[1], room) - len(self.terms_)
         curves: list[Term] = []
-        for curve in search.gentle_curves(self.terms_):
+        # A product's far corners would give a chance or a hazard extreme weights.
+        for curve in selection.curves.gentle(self.terms_, paired=self.family == "gaussian"):
             curves += [curve] * bool(len(curves) < spare[curve[0].column])
-        model = self._extended(model, curves, columns)
+        self._prices |= dict.fromkeys(curves, 0.0)
+        self.terms_, self.coef_ = self.terms_ + curves, np.r_[self.coef_, np.zeros(len(curves))]
+        model = np.hstack([model, evaluate(curves, columns)])
         self._maximise(model, target, weights, tune=False)
         return self
 
     def predict(self, columns: Floats) -> Floats:
         """The target's expected value."""
         return self._mean(self._model_matrix(columns) @ self.coef_)
+
+    def missed(self, columns: Floats, exposures: Floats) -> Floats:
+        """For the rows that were fitted, a stand-in for what the linear predictor lacks."""
+        fit = self._regression(self._model_matrix(columns))
+        weak = too_weak_to_find(fit, self._prices, self.leading)
+        return weak + too_intricate_to_fit(fit, exposures, self.leading, self._clustering)
 
     def coefficients_without(self, columns: Floats, groups: Ints) -> Floats:
         """For each group of the rows that were fitted, the coefficients had it been left out.
@@ -124,7 +138,8 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
 
     def _start(self, count: int, target: Floats, weights: Floats) -> None:
         self.n_features_in_ = count
-        self.terms_: list[Term] = []
+        self.terms_ = []
+        self._prices: dict[Term, float] = {}
         self.coef_ = np.zeros(1 + count)
         mean = float(np.average(target, weights=weights))
         if self.family != "gaussian":
@@ -136,32 +151,15 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
     def _model_matrix(self, columns: Floats) -> Floats:
         return np.hstack([np.ones((len(columns), 1)), columns, evaluate(self.terms_, columns)])
 
-    def _extended(self, model: Floats, terms: list[Term], columns: Floats) -> Floats:
-        self.terms_ += terms
-        self.coef_ = np.r_[self.coef_, np.zeros(len(terms))]
-        return np.hstack([model, evaluate(terms, columns)])
-
-    def _further_terms(self, search: Search, columns: Floats, model: Floats) -> list[Term]:
-        if not (thresholds := search.shortlist(self.terms_, self._left)):
-            return []
-        candidates = list(thresholds)
-        values = evaluate(candidates, columns)
-        chosen = forward_selection(
-            values,
-            self._clustering.design_effects(values, self._left.score) * [*thresholds.values()],
-            model=model,
-            precision=self._precision,
-            prior_precision=_LIGHT_PENALTY,
-            left=self._left,
-        )
-        return [candidates[index] for index in chosen]
+    def _regression(self, model: Floats) -> Regression:
+        return Regression(model, self.coef_, self._precision, self._left, self.terms_)
 
     def _maximise(self, model: Floats, target: Floats, weights: Floats, *, tune: bool) -> None:
         """Newton's method on the penalised likelihood, with MacKay's update of the ridge."""
         lines = slice(1 + self.leading, 1 + self.n_features_in_)
         linear, squares = model @ self.coef_, None
         effects = self._clustering.design_effects(model, weights * (target - self._mean(linear)))
-        penalty = _LIGHT_PENALTY * effects
+        penalty = LIGHT_PENALTY * effects
         penalty[: lines.start] = _NO_PENALTY
         for _ in range(50):
             mean = self._mean(linear)
@@ -172,7 +170,7 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
             else:
                 information = weights * mean * (1 - mean if self.family == "binomial" else 1)
                 curvature = gram(model, information)
-            penalty[lines] = np.maximum(self._ridge * self._ease, _LIGHT_PENALTY) * effects[lines]
+            penalty[lines] = np.maximum(self._ridge * self._ease, LIGHT_PENALTY) * effects[lines]
             self._left = Residuals(weights * (target - mean) / self._dispersion, information)
             self._precision = curvature + np.diag(penalty)
             covariance = linalg.cho_solve(linalg.cho_factor(self._precision), np.eye(len(penalty)))
@@ -220,16 +218,6 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
             return linear
         bounded = np.clip(linear, -30, 30)
         return np.asarray(special.expit(bounded) if self.family == "binomial" else np.exp(bounded))
-
-
-def gram(columns: Floats, weights: Floats) -> Floats:
-    """The columns' weighted sums of products, without a weighted copy of them all."""
-    total = np.zeros((columns.shape[1],) * 2)
-    for start in range(0, len(columns), _CHUNK):
-        rows = slice(start, start + _CHUNK)
-        scaled = columns[rows] * np.sqrt(weights[rows, None])
-        total += scaled.T @ scaled
-    return total
 
 
 def _residual_variance(residuals: Floats, weights: Floats, terms: int) -> float:

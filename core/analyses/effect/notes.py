@@ -41,8 +41,8 @@ def assumptions(spec: EffectSpec, sample: Sample) -> Iterator[str]:
     if sample.events:
         yield f"Follow-up starts when {treatment} is fixed, and each row holds all of it."
         yield f"Those who left early had the prospects of those who stayed, given their {alike}."
-    elif "follow_up" in spec.model_fields_set and sample.outcome.levels:
-        yield "Everyone was followed equally long."
+    elif sample.outcome.levels:
+        yield f"If {outcome} can happen at any time, everyone was followed equally long for it."
     if not (sample.events or sample.observed.all()):
         yield f"Those without an outcome are like those with one, given their {alike}."
     if not sample.treatment.levels:
@@ -73,8 +73,8 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
     if sample.is_adjusted:
         yield (
             "The treatment and the outcome were modelled by penalised regressions, with curves and "
-            "interactions chosen by forward selection. Each person's predictions come from "
-            "coefficients fitted without them."
+            "interactions chosen stepwise. Each person's predictions come from coefficients fitted "
+            "without them. Errors allow for curves and interactions too weak to be found."
         )
     yield from _follow_up_methods(sample)
     if not has_arms:

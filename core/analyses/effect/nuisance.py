@@ -36,6 +36,12 @@ class CrossFitted:
         coefficients = learner.coefficients_without(columns, sample.clusters)
         return cls(learner, sample.design, given, sample.clusters, coefficients, centre, unit)
 
+    def missed(self, exposures: Floats) -> Floats:
+        """The learner's stand-in for what it missed, in the target's units or on its link."""
+        return self.unit * self.learner.missed(
+            predictors(self.given, self.design), _as_columns(exposures)
+        )
+
     def __call__(self, given: Floats | float | None = None) -> Floats:
         """Each row's prediction, as it was or had it had other values of the given predictors."""
         instead = self.given if given is None else _as_columns(given)
@@ -62,6 +68,21 @@ def cross_fit(
         groups=sample.clusters,
     )
     return CrossFitted.of(learner, sample, given, centre, unit)
+
+
+def residuals_of(
+    sample: Sample, target: Floats, exposure: Floats, *, family: Family = "gaussian"
+) -> tuple[Floats, Floats]:
+    """What the covariates leave of a target, and a stand-in for the part that may confound."""
+    if not sample.is_adjusted:
+        known = ~np.isnan(target)
+        mean = np.average(target[known], weights=sample.weights[known])
+        return target - mean, np.zeros(len(target))
+    model = cross_fit(sample, target, family=family)
+    expected = model()
+    return target - expected, model.missed(exposure) * (
+        expected * (1 - expected) if family == "binomial" else 1
+    )
 
 
 def predictors(given: Floats, design: Floats) -> Floats:

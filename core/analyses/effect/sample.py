@@ -147,6 +147,9 @@ class Sample:
     def average(self, values: Floats | Mask) -> float:
         return float(self.weights @ values / self.weights.sum())
 
+    def centred(self, values: Floats) -> Floats:
+        return values - self.average(values)
+
     def measure(self, name: str) -> Measure:
         """One of the further columns, as a treatment would be read."""
         return as_measure(self.others[name], self.others[name].values)

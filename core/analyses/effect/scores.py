@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -22,19 +22,22 @@ class Fit:
     deviations: Floats = field(default_factory=lambda: np.zeros(1))
     """How far each imputation's estimate lies from their mean."""
     known_degrees: float | None = None
+    allowance: float = 0.0
+    """The size and sign of the bias that the models may leave. It counts as a further error."""
 
     def __add__(self, other: "Fit | float") -> "Fit":
         if not isinstance(other, Fit):
-            return Fit(self.estimate + other, self.influence, self.deviations, self.known_degrees)
+            return replace(self, estimate=self.estimate + other)
         return Fit(
             self.estimate + other.estimate,
             self.influence + other.influence,
             self.deviations + other.deviations,
+            allowance=self.allowance + other.allowance,
         )
 
     def __mul__(self, factor: float) -> "Fit":
         parts = (factor * self.influence, factor * self.deviations)
-        return Fit(factor * self.estimate, *parts, self.known_degrees)
+        return Fit(factor * self.estimate, *parts, self.known_degrees, factor * self.allowance)
 
     def __sub__(self, other: "Fit") -> "Fit":
         return self + other * -1
@@ -44,8 +47,8 @@ class Fit:
         return (self - other * ratio) * (1 / other.estimate) + ratio
 
     def covariance(self, other: "Fit") -> float:
-        """Within and between imputations, by Rubin's rules."""
-        return sum(self._covariances(other))
+        """Within and between imputations, by Rubin's rules, and from the allowances."""
+        return sum(self._covariances(other)) + self.allowance * other.allowance
 
     def _covariances(self, other: "Fit") -> tuple[float, float]:
         count = len(self.deviations)
@@ -98,13 +101,23 @@ class Fit:
         )
 
 
-def solve(sample: Sample, numerator: Floats, denominator: Floats | float = 1.0) -> Fit:
-    """The root of the linear score `numerator − θ denominator`, weighted and clustered."""
+def solve(
+    sample: Sample,
+    numerator: Floats,
+    denominator: Floats | float = 1.0,
+    *,
+    bias: Floats | float = 0.0,
+) -> Fit:
+    """The root of the linear score `numerator − θ denominator`, weighted and clustered.
+
+    `bias` is what the models' errors may add to the numerator.
+    """
     top, bottom = (sample.by_person(part) for part in (numerator, denominator))
     estimate = float(top.sum() / bottom.sum())
     # A person pulls the estimate towards them, which hides part of their error (HC2).
     leverage = np.clip(bottom / bottom.sum(), 0, 0.9)
-    return Fit(estimate, ((top - estimate * bottom) / bottom.sum() / np.sqrt(1 - leverage))[None])
+    influence = (top - estimate * bottom) / bottom.sum() / np.sqrt(1 - leverage)
+    return Fit(estimate, influence[None], allowance=sample.by_person(bias).sum() / bottom.sum())
 
 
 def rubins_rules(fits: Sequence[Fit]) -> Fit:
@@ -112,7 +125,8 @@ def rubins_rules(fits: Sequence[Fit]) -> Fit:
     estimates = np.array([fit.estimate for fit in fits])
     mean = float(estimates.mean())
     influence = np.vstack([fit.influence for fit in fits])
-    return Fit(mean, influence, estimates - mean, fits[0].known_degrees)
+    allowance = float(np.mean([fit.allowance for fit in fits]))
+    return Fit(mean, influence, estimates - mean, fits[0].known_degrees, allowance)
 
 
 def critical_value(degrees: float) -> float:

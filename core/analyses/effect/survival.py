@@ -35,14 +35,14 @@ def time_to_event(sample: Sample, events: Events, estimand: Estimand, *, full: b
         weighting, confounding = weigh(sample, estimand)
         model = _RiskModel(sample, events)
         *curve, lost = zip(model.predictions, model.residuals, strict=True)
-        found = contrast_arms(sample, weighting, *curve[-1])
+        found = contrast_arms(sample, weighting, *curve[-1], model.missed)
         if not full:
             return found
-        by_time = [[fit.alone() for fit in aipw(sample, weighting, *point)] for point in curve]
+        by_time = [[f.alone() for f in aipw(sample, weighting, *at, model.missed)] for at in curve]
         found = replace(
             found,
             incidence=tuple(zip(*by_time, strict=True)),
-            times_lost=aipw(sample, weighting, *lost),
+            times_lost=aipw(sample, weighting, *lost, model.missed),
         )
     else:
         dose = PartiallyLinear(sample)
@@ -58,6 +58,9 @@ def time_to_event(sample: Sample, events: Events, estimand: Estimand, *, full: b
             dose_curve=dose_curve(sample, dose, risk),
         )
     ratios = _hazard_ratios(sample, events, [*confounding, *model.covariate_terms])
+    with_constant = np.column_stack([sample.exposures, np.ones(len(events.time))])
+    biases = np.linalg.lstsq(with_constant, model.missed)[0].tolist()
+    ratios = tuple(replace(fit, allowance=bias) for fit, bias in zip(ratios, biases, strict=False))
     return replace(found, log_hazard_ratios=ratios)
 
 
@@ -105,6 +108,7 @@ class _RiskModel:
             for arm in range(arms.max() + 1):
                 self._fill(arm, rows, own=arms[rows] == arm)
 
+        self.missed = self._hazards[0].missed
         leading = sample.exposures.shape[1]
         self.covariate_terms = [
             tuple(factor._replace(column=factor.column - leading) for factor in term)

@@ -74,7 +74,7 @@ def test_other_counts_give_a_trials_figures(events):
 
 
 def test_an_adjusted_risk_does_not_follow_the_count(rng):
-    z = rng.normal(size=1000)
+    z = np.tile(rng.normal(size=500), 2)
     one, four = (effect(counted((500, 60), (500, k), z=z)) for k in (1, 4))
     assert one.arms[1].mean == pytest.approx(four.arms[1].mean, rel=0.15)
     assert one.arms[1].interval == pytest.approx(four.arms[1].interval, rel=0.15)

@@ -104,9 +104,12 @@ def test_a_request_sent_again_states_equal_follow_up_only_if_it_did():
     asked = {"treatment": "arm", "outcome": "died"}
     assert "follow_up" not in EffectSpec(**asked).model_dump()
     assert EffectSpec(**asked, follow_up=None).model_dump()["follow_up"] is None
+
+
+def test_a_risk_without_follow_up_states_that_it_assumes_it_equal():
     table = table_of(arm=ARM, died=np.arange(ROWS) % 3 == 0)
-    assumed = set(trial(table, follow_up=None).assumptions) - set(trial(table).assumptions)
-    assert assumed == {"Everyone was followed equally long."}
+    assumed = "If died can happen at any time, everyone was followed equally long for it."
+    assert assumed in trial(table).assumptions
 
 
 @pytest.mark.parametrize("label", ["No recurrence", "Alive without relapse", "Progression-free"])

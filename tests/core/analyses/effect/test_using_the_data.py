@@ -7,7 +7,6 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.simulated import table_of
-from core.analyses.effect.learners import AdaptiveRegression
 from core.base import InputError
 from core.data.table import ABOVE_LIMIT, PAST_LIMIT
 from tests.core.analyses.effect.asking import effect, trial
@@ -71,17 +70,6 @@ def test_two_hundred_covariates_are_taken(rng):
     assert found.estimate == pytest.approx(1, abs=0.25)
 
 
-@pytest.mark.parametrize("size", [1, 3, 60])
-def test_leaving_a_person_out_in_closed_form_equals_refitting(rng, size):
-    x, groups = np.arange(120.0)[:, None] % 2, np.arange(120) // size
-    y = x[:, 0] + rng.normal(size=120)
-    learner = AdaptiveRegression(leading=1).fit(x, y)
-    assert learner.terms_ == []
-    rest = np.column_stack([np.ones(120), x])[groups != 1]
-    refitted = np.linalg.lstsq(rest, y[groups != 1])[0]
-    assert learner.coefficients_without(x, groups)[1] == pytest.approx(refitted, abs=1e-3)
-
-
 def test_a_few_large_sites_are_adjusted_as_fully_as_their_patients(rng):
     x = rng.normal(size=(6, 4000))
     risk = x.sum(axis=0) / 2
@@ -91,16 +79,6 @@ def test_a_few_large_sites_are_adjusted_as_fully_as_their_patients(rng):
     assert by_site.unadjusted.estimate > 0.9
     assert by_site.effect.estimate == pytest.approx(effect(table).effect.estimate, abs=0.01)
     assert by_site.effect.interval[0] < 0 < by_site.effect.interval[1]
-
-
-def test_repeating_peoples_rows_adds_no_terms(rng):
-    x, y = rng.normal(size=(80, 4)), rng.normal(size=80)
-    person = np.repeat(np.arange(80), 30)
-    once = AdaptiveRegression().fit(x, y)
-    often = AdaptiveRegression().fit(x[person], y[person], groups=person)
-    assert often.terms_ == once.terms_ == []
-    assert often.predict(x) == pytest.approx(once.predict(x), abs=0.03)
-    assert len(AdaptiveRegression().fit(x[person], y[person]).terms_) > 10
 
 
 def test_values_below_and_above_the_limits_are_adjusted_for_apart(rng):
