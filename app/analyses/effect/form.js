@@ -129,7 +129,7 @@ const answers = {
   follow_up_needed: ({ column, status_column: status, time_column: time }) => ({
     message:
       `${status} and ${time} look like an event and the time for which each person was followed. ` +
-      "If those times differ, ignoring them can reverse the effect.",
+      "If that is what they are, and the times differ, ignoring them can reverse the effect.",
     choices: [
       {
         text: `Use the time to ${status}`,
@@ -137,9 +137,10 @@ const answers = {
         focus: "follow_up.horizon",
       },
       {
-        text: column === status ? "Everyone was followed equally long" : `${time} is a plain measurement`,
+        text: `${time} is a plain measurement`,
         change: { follow_up: null },
       },
+      ...(column === status ? [{ text: "Everyone was followed equally long", change: { follow_up: null } }] : []),
     ],
   }),
   horizon_too_long: ({ longest }) => ({

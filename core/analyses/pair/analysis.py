@@ -2,7 +2,7 @@
 
 from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import Look, conclude_with_care, safer_test, with_sides
-from core.analyses.pair.result import ClassifierEvidence, Names, PairResult, Probabilities
+from core.analyses.pair.result import Names, PairResult
 from core.analyses.pair.rounding import round_dependence
 from core.analyses.pair.sample import draw_pair, shown_trend
 from core.analyses.pair.spec import PairSpec, statements
@@ -15,11 +15,6 @@ from core.data.retry import retry_without_suspects
 from core.data.sample import count_rows, describe_run
 from core.data.table import Table
 from core.stats.dependence import SIGNIFICANCE
-
-# The scores of a table of few cells tell of its counts, and no verdict reads them.
-_NO_LEANING = ClassifierEvidence(
-    scores=Probabilities(a_causes_b=1 / 3, b_causes_a=1 / 3, common_cause=1 / 3)
-)
 
 
 def analyse_pair(
@@ -52,7 +47,8 @@ def analyse_pair(
     shown, evidence = test, shape.evidence
     if trend.rounded:
         shown = round_dependence(test, significance)
-        evidence = evidence.model_copy(update={"classifier": evidence.classifier and _NO_LEANING})
+        # The detector's scores follow the counts, and no verdict reads them on so short a scale.
+        evidence = evidence.model_copy(update={"classifier": None})
 
     drawn = len(sample.canonical.rows)
     used = min(drawn, METHOD_ROWS) if seen.linked else drawn

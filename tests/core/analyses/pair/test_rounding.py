@@ -105,7 +105,7 @@ def test_rounding_changes_no_answer_and_overstates_no_evidence(monkeypatch, name
     table = people(TABLES[name][::order])
     found, exact = run_job(PAIR, table), exactly(monkeypatch, PAIR, table)
     assert found.rounded
-    assert bool(found.evidence.classifier) == bool(exact.evidence.classifier)
+    assert found.evidence.classifier is None
     check_agrees(found, exact)
     assert ("goes with lower" in found.summary) == ("goes with lower" in exact.summary)
 
@@ -126,6 +126,14 @@ def test_a_table_without_a_small_cell_stays_exact(counts):
     assert result["association"]["estimate"] == pytest.approx(exact)
     assert result["plot"]["counts"] == counts
     assert "rounded" not in result
+
+
+def test_a_larger_table_keeps_its_figures_and_its_larger_cells():
+    counts = 30 + 60 * np.eye(4, dtype=int)
+    counts[0, 3], counts[3, 0] = 2, 3
+    result = shown(PAIR, people(counts))
+    assert result["association"]["estimate"] == pytest.approx(spearman(counts[None])[0])
+    assert result["plot"]["counts"] == np.where(counts < 5, 0, counts).tolist()
 
 
 @pytest.mark.parametrize("rate", [0.003, 0.01, 0.1])
