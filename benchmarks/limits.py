@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from benchmarks.effect_simulations import sum_of_leaves
 from core.analyses import ANALYSES
 from core.data.sample import MAX_ROWS
 from tests.support.data import quick_job
@@ -101,7 +102,10 @@ def write_table(path: Path, shape: Shape) -> None:
         zip(numbered(0, len(x)), x.astype(float).round(2), strict=True)
     )
     columns["arm"] = pd.Categorical.from_codes(arm.astype(int), pd.Index(["control", "treated"]))
-    days = rng.exponential(1000 * np.exp(arm / 2 - x[2] / 2))
+    # More rules than a model has room for, which is when its search is largest.
+    rules = sum_of_leaves(rng, x[2:].T, 70)
+    rules = (rules - rules.mean()) / rules.std()
+    days = rng.exponential(1000 * np.exp(arm / 2 - x[2] / 2 + rules))
     last_seen = rng.uniform(200, 3000, rows)
     columns |= {"days": np.ceil(np.minimum(days, last_seen)), "died": (days < last_seen) * 1}
     for name, levels in (CATEGORIES | {"drug": 12}).items():

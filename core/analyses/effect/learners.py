@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 from core.analyses.effect.clustering import Clustering
 from core.analyses.effect.remainder import too_intricate_to_fit, too_weak_to_find
 from core.analyses.effect.selection import LIGHT_PENALTY, Regression, Selection
-from core.analyses.effect.terms import Residuals, Term, evaluate, gram
+from core.analyses.effect.terms import CHUNK, Residuals, Term, chunks, evaluate, gram
 from core.base import Floats, Ints
 
 Family = Literal["gaussian", "binomial", "poisson"]
@@ -26,7 +26,6 @@ _MOST_SMOOTHING = 0.2  # Of the ridge that predicts best.
 _ROUNDS = 10
 _MOST_TERMS = 100
 _ROWS_A_TERM = 10
-_CHUNK = 4096
 
 
 class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
@@ -111,17 +110,16 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         coefficients: Floats = np.tile(self.coef_, (len(sizes), 1))
         for size in np.unique(sizes[sizes > 0]).tolist():
             alike = np.flatnonzero(sizes == size)
-            for batch in np.array_split(alike, min(len(alike), 1 + len(alike) * size // _CHUNK)):
+            for batch in np.array_split(alike, min(len(alike), 1 + len(alike) * size // CHUNK)):
                 rows: Ints = order[starts[batch, None] + np.arange(size)]
                 coefficients[batch] -= self._pull(model[rows], rows, covariance)
         return coefficients
 
     def predict_with(self, columns: Floats, coefficients: Floats, groups: Ints) -> Floats:
         """As `predict`, with each row's own group's coefficients."""
-        chunks = (slice(start, start + _CHUNK) for start in range(0, len(columns), _CHUNK))
         linear = [
             np.einsum("ij,ij->i", self._model_matrix(columns[rows]), coefficients[groups[rows]])
-            for rows in chunks
+            for rows in chunks(len(columns))
         ]
         return self._mean(np.concatenate(linear))
 

@@ -13,7 +13,7 @@ from scipy.linalg import blas
 from core.analyses.effect.boxes import BoxSearch, is_box
 from core.analyses.effect.clustering import Clustering
 from core.analyses.effect.curves import CurveSearch
-from core.analyses.effect.terms import Residuals, Term, columns_of, evaluate, gram
+from core.analyses.effect.terms import Residuals, Term, chunks, columns_of, evaluate, gram
 from core.base import Floats, Mask
 
 LIGHT_PENALTY = 1 / 9
@@ -23,6 +23,7 @@ _DISCOUNT = 0.5  # For a term that is there already.
 _PRICE_TO_MOVE = 3
 _MOST_BOX_COLUMNS = 16
 _LEAST_GAIN = 1e-3
+_TERMS_AT_ONCE = 32
 
 
 class Regression(NamedTuple):
@@ -52,14 +53,12 @@ class Selection:
                 prices[term], offers[term] = price, asked
         if not offers:
             return fit.terms, fit.coefficients
-        pool, lines, (score, information) = list(offers), fit.first_term, fit.left
-        values = np.hstack([fit.model, evaluate(pool[len(fit.terms) :], self._columns)])
-        effects = self._clustering.design_effects(values[:, lines:], score)
-        costs = effects * _unevenness(fit, values) ** 0.5 * [*offers.values()]
+        pool, lines = list(offers), fit.first_term
+        effects, unevenness = self._inflations(fit, pool)
+        costs = effects * unevenness**0.5 * [*offers.values()]
 
         # The likelihood near its maximum, as a quadratic in the terms once the lines are refitted.
-        squares = gram(values, information)
-        scores = (score + information * (fit.model @ fit.coefficients)) @ values
+        squares, scores = self._moments(fit, pool[len(fit.terms) :])
         shared = np.column_stack([squares[:lines, lines:], scores[:lines]])
         on_lines = np.linalg.solve(fit.precision[:lines, :lines], shared)
         table = np.block([[squares[lines:, lines:], scores[lines:, None]], [scores[lines:], 0]])
@@ -89,6 +88,34 @@ class Selection:
             yield box, (price := self._boxes.price(box, active)), price
         yield from ((term, price, price) for term, price in shortlist.items())
 
+    def _inflations(self, fit: Regression, pool: list[Term]) -> tuple[Floats, Floats]:
+        """For each term, its design effect, and its sandwich variance over the model's.
+
+        The second is high if a few rows carry the term. It is low if the term sets apart rows whose
+        target never varies, which Wald's statistic would undervalue.
+        """
+        (score, information), effects, ratios = fit.left, [], []
+        for start in range(0, len(pool), _TERMS_AT_ONCE):
+            values = evaluate(pool[start : start + _TERMS_AT_ONCE], self._columns)
+            effects.append(self._clustering.design_effects(values, score))
+            ratios.append(score**2 @ values**2 / (information @ values**2 + 1e-9))
+        unevenness = np.maximum(np.hstack(ratios), 1)
+        covariance = np.linalg.inv(fit.precision)[:, fit.first_term :]
+        robust = score**2 @ (fit.model @ covariance) ** 2
+        unevenness[: len(robust)] = robust / covariance.diagonal(-fit.first_term)
+        return np.hstack(effects), unevenness
+
+    def _moments(self, fit: Regression, new: list[Term]) -> tuple[Floats, Floats]:
+        """The information of the model's columns and the new terms, and their scores at zero."""
+        score, information = fit.left
+        at_zero, size = score + information * (fit.model @ fit.coefficients), len(fit.precision)
+        squares, scores = np.zeros((size + len(new),) * 2), np.zeros(size + len(new))
+        for rows in chunks(len(score)):
+            values = np.hstack([fit.model[rows], evaluate(new, self._columns[rows])])
+            squares += gram(values, information[rows])
+            scores += at_zero[rows] @ values
+        return squares, scores
+
     def _stepwise(self, table: Floats, prices: Floats, start: Mask) -> tuple[float, Mask]:
         """The terms at which no addition or removal pays, and what they gain over their prices.
 
@@ -112,16 +139,3 @@ class Selection:
                 break
             toggle(int(gains.argmax()))
         return float(-table[-1, -1] - prices @ chosen), chosen
-
-
-def _unevenness(fit: Regression, values: Floats) -> Floats:
-    """For each term, its sandwich variance over the model's.
-
-    That is high if a few rows carry it, and low if it sets apart rows whose target never varies,
-    which Wald's statistic would undervalue.
-    """
-    (score, information), covariance = fit.left, np.linalg.inv(fit.precision)
-    held = (fit.model @ covariance[:, fit.first_term :]) ** 2
-    new = values[:, len(covariance) :] ** 2
-    of_held = score**2 @ held / covariance.diagonal()[fit.first_term :]
-    return np.hstack([of_held, np.maximum(score**2 @ new / (information @ new + 1e-9), 1)])

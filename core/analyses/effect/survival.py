@@ -17,7 +17,7 @@ from core.analyses.effect.figures import Estimand
 from core.analyses.effect.hazards import fit_hazard, strata
 from core.analyses.effect.sample import COMPETING, EVENT, Events, Sample
 from core.analyses.effect.scores import Fit
-from core.analyses.effect.terms import Term, evaluate
+from core.analyses.effect.terms import Term, chunks, evaluate
 from core.analyses.effect.weighting import weigh
 from core.base import SMALLEST_GROUP, Floats, Ints, Mask
 
@@ -26,7 +26,6 @@ CURVE_TIMES = np.linspace(0, 1, 21)[1:]
 
 _STEPS = 100
 _LEAST_FOLLOWED = 0.05
-_CHUNK = 4096
 
 
 def time_to_event(sample: Sample, events: Events, estimand: Estimand, *, full: bool) -> Findings:
@@ -103,8 +102,8 @@ class _RiskModel:
         arms = strata(sample)
         self.predictions = np.empty((self._summaries.shape[1], arms.max() + 1, len(time)))
         self.residuals = np.empty((self._summaries.shape[1], len(time)))
-        for start in range(0, len(time), _CHUNK):
-            rows = np.arange(start, min(start + _CHUNK, len(time)))
+        for chunk in chunks(len(time)):
+            rows = np.arange(*chunk.indices(len(time)))
             for arm in range(arms.max() + 1):
                 self._fill(arm, rows, own=arms[rows] == arm)
 

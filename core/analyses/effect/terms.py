@@ -3,7 +3,7 @@
 A term is a product of up to three factors, each a line, curve, bend or step in one column.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from core.base import Floats
 Shape = Literal["line", "square", "log", "wave", "bend", "step"]
 
 MOST_FACTORS = 3
-_CHUNK = 4096
+CHUNK = 4096
+"""Rows at a time, where all of them would take too much memory."""
 
 
 class Factor(NamedTuple):
@@ -76,11 +77,14 @@ def midway(knots: Floats, ordered: Floats) -> Floats:
     return np.asarray((knots + ordered[np.searchsorted(ordered, knots, side="right")]) / 2)
 
 
+def chunks(rows: int) -> Iterator[slice]:
+    return (slice(start, start + CHUNK) for start in range(0, rows, CHUNK))
+
+
 def gram(columns: Floats, weights: Floats) -> Floats:
     """The columns' weighted sums of products, without a weighted copy of them all."""
     total = np.zeros((columns.shape[1],) * 2)
-    for start in range(0, len(columns), _CHUNK):
-        rows = slice(start, start + _CHUNK)
+    for rows in chunks(len(columns)):
         scaled = columns[rows] * np.sqrt(weights[rows, None])
         total += scaled.T @ scaled
     return total
