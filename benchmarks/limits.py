@@ -103,7 +103,7 @@ def write_table(path: Path, shape: Shape) -> None:
     )
     columns["arm"] = pd.Categorical.from_codes(arm.astype(int), pd.Index(["control", "treated"]))
     # More rules than a model has room for, which is when its search is largest.
-    rules = sum_of_leaves(rng, x[2:].T, 70)
+    rules = sum_of_leaves(rng, x[2:12].T.astype(float), 70)
     rules = (rules - rules.mean()) / rules.std()
     days = rng.exponential(1000 * np.exp(arm / 2 - x[2] / 2 + rules))
     last_seen = rng.uniform(200, 3000, rows)

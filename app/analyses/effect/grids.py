@@ -113,7 +113,8 @@ def sizes_grid(result: EffectResult) -> Grid:
 
 
 def _counts(size: GroupSize) -> list[str]:
-    return [thousands(count) for count in (size.people, size.events) if count is not None]
+    few = [A_FEW if side == "events" else f"all but {A_FEW}" for side in size.withheld]
+    return [thousands(count) for count in (size.people, size.events) if count is not None] + few
 
 
 def effect_grids(result: EffectResult) -> Iterator[Grid]:

@@ -19,6 +19,7 @@ _FEWEST_ROWS = 20
 _MOST_NEW = 8
 _KNOT_PRICE = 5
 _BOX_PRICE = 3
+_NUDGE = 1e-5
 _ABOVE, _UP_TO = 0.0, 1.0
 """The centres at which a step is zero on one side of its knot."""
 
@@ -47,6 +48,8 @@ class BoxSearch:
 
     def refitted(self, box: Term, among: Sequence[int], left: Residuals) -> Iterator[Term]:
         """With its sides moved, then with one more or fewer. `left` holds the box's own signal."""
+        # In an order that the columns' names do not decide.
+        box = tuple(sorted(box, key=lambda side: side.knot))
         for _ in box:
             box = self._with_best_side(box[1:], among, left)[1] or box
         yield from _with_neighbours(box)
@@ -93,6 +96,9 @@ class BoxSearch:
         least = _FEWEST_ROWS * total / len(left.score)
         is_fit = (np.minimum(inside, total - inside) >= least) & (inside.min(axis=0) > 0)
         gains = is_fit * score**2 / np.maximum(inside * (1 - inside / total), least / 2)
+        # A first side's two halves tie, and rounding must not choose: the smaller is taken.
+        gains *= 1 - _NUDGE * inside / total
+        gains[1] *= 1 - _NUDGE**1.5
         centre, place, knot = best = np.unravel_index(gains.argmax(), gains.shape)
         if not gains[best]:
             return 0.0, ()

@@ -54,9 +54,9 @@ def with_diagram(spec: EffectSpec, table: Table, result: EffectResult) -> Effect
         without=(spec.outcome,) if spec.follow_up else (),
     )
     if any(arm.is_coarse for arm in result.arms):
-        # The plain link between these two would give a withheld count back.
+        # The strength of the link between these two would give a withheld count back.
         own = {spec.treatment, spec.outcome}
-        implied = [each for each in implied if each.given or {each.a, each.b} != own]
+        implied = [each for each in implied if {each.a, each.b} != own]
     account = DiagramAccount(
         nodes=nodes,
         arrows=diagram.arrows,

@@ -11,7 +11,7 @@ import numpy as np
 from core.analyses.effect.figures import Count
 from core.analyses.effect.proportions import Proportion
 from core.analyses.effect.sample import COMPETING, EVENT, Measure, Sample
-from core.base import SMALLEST_GROUP, Floats, Ints, Mask, Refusal
+from core.base import SMALLEST_GROUP, Floats, Mask, Refusal
 
 _FEW = range(1, SMALLEST_GROUP)
 
@@ -21,14 +21,21 @@ MIDPOINT = (_FEW[0] + _FEW[-1]) / 2
 _SMALLEST_ARM = 2 * _FEW[-1] + 1
 """In a smaller arm, to say which side has only a few would narrow the count down."""
 _HIGHEST_RISK = 0.99
+_MOST_ROWS_A_PERSON = 12
 
 
 def are_few(sample: Sample, rows: Mask) -> bool:
     return sample.people(rows) in _FEW
 
 
+def _head_count(sample: Sample, cell: Mask) -> int:
+    """Subjects with very many rows are taken for sites, whose rows are the people."""
+    are_sites = len(sample.weights) > _MOST_ROWS_A_PERSON * sample.people()
+    return int(cell.sum()) if are_sites else sample.people(cell)
+
+
 def _is_withheld(sample: Sample, cell: Mask) -> bool:
-    return not sample.randomised and are_few(sample, cell)
+    return not sample.randomised and _head_count(sample, cell) in _FEW
 
 
 def small_side(sample: Sample, rows: Mask) -> Count | None:
@@ -64,27 +71,25 @@ def possible_risks(sample: Sample, rows: Mask, found: Proportion) -> list[Propor
     each, size = 1 / found.size, found.size
     if not sample.is_simple:
         rarer = found.risk if side == "events" else 1 - found.risk
-        share = rarer / sample.people(_sides(sample, rows)[side])
+        share = rarer / _head_count(sample, _sides(sample, rows)[side])
         # In full, a share could be known as one person's own weight.
         each, size = (float(f"{figure:.2g}") for figure in (share, size))
     shares = (min(count * each, _HIGHEST_RISK) for count in _FEW)
     return [Proportion(share if side == "events" else 1 - share, size) for share in shares]
 
 
-def stray_gaps(missing: Mask, arms: Floats, people: Ints) -> Mask:
-    """The rows without an outcome, in each arm where only a few people have such a row.
+def stray_gaps(missing: Mask, arms: Floats) -> Mask:
+    """The rows without an outcome, in each arm that has only a few.
 
     They are left out, in a trial too, since a risk and its events would give their number back.
     """
-    few = [
-        arm for arm in np.unique(arms) if len(np.unique(people[missing & (arms == arm)])) in _FEW
-    ]
+    few = [arm for arm in np.unique(arms) if (missing & (arms == arm)).sum() in _FEW]
     return missing & np.isin(arms, few)
 
 
 def check_arms_can_be_shown(sample: Sample) -> None:
     for arm in sample.arms:
-        if small_side(sample, arm) and sample.people(arm & sample.observed) < _SMALLEST_ARM:
+        if small_side(sample, arm) and _head_count(sample, arm & sample.observed) < _SMALLEST_ARM:
             raise Refusal(
                 "too_few_rows",
                 f"Too few rows: a level of {sample.treatment.name!r} has under {_SMALLEST_ARM} "

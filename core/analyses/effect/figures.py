@@ -84,6 +84,7 @@ class GroupSize(Frozen):
     level: str
     people: int
     events: int | None = Field(description="For a risk. With `follow_up`, those by the horizon.")
+    withheld: tuple[Count, ...] = Field(default=(), description="As an arm's, for `events`.")
 
 
 class GroupSizes(Frozen):

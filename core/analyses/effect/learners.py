@@ -66,10 +66,11 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         # The lines' penalty is held at first, so that the strong ones stand out and are freed.
         self._maximise(model, target, weights, tune=bool(self.terms_))
         for round_ in range(_ROUNDS):
-            terms, start = selection.revise(self._regression(model), self._prices)
+            terms = selection.revise(self._regression(model), self._prices)
             if round_ and set(terms) == set(self.terms_):
                 break
-            self.terms_, self.coef_ = terms, start
+            # The old coefficients could be far out once a term that offset them is gone.
+            self.terms_, self.coef_ = terms, self._constant(len(terms), target, weights)
             model = self._model_matrix(columns)
             self._maximise(model, target, weights, tune=True)
         # Smoothing that helps a prediction still biases an effect, so it is eased, as rows allow.
@@ -82,7 +83,8 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         curves: list[Term] = []
         # A product's far corners would give a chance or a hazard extreme weights.
         for curve in selection.curves.gentle(self.terms_, paired=self.family == "gaussian"):
-            curves += [curve] * bool(len(curves) < spare[curve[0].column])
+            if len(curves) < spare[curve[0].column]:
+                curves.append(curve)
         self._prices |= dict.fromkeys(curves, 0.0)
         self.terms_, self.coef_ = self.terms_ + curves, np.r_[self.coef_, np.zeros(len(curves))]
         model = np.hstack([model, evaluate(curves, columns)])
@@ -138,13 +140,17 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = count
         self.terms_ = []
         self._prices: dict[Term, float] = {}
-        self.coef_ = np.zeros(1 + count)
-        mean = float(np.average(target, weights=weights))
-        if self.family != "gaussian":
-            link = special.logit if self.family == "binomial" else np.log
-            self.coef_[0] = link(np.clip(mean, 1e-6, 1 - 1e-6))
+        self.coef_ = self._constant(0, target, weights)
         self._ridge = max(count - self.leading, 1) / _PRIOR_VARIANCE_OF_LINES
         self._dispersion = 1.0
+
+    def _constant(self, terms: int, target: Floats, weights: Floats) -> Floats:
+        """The coefficients that predict about the mean for everyone."""
+        coefficients = np.zeros(1 + self.n_features_in_ + terms)
+        if self.family != "gaussian":
+            link = special.logit if self.family == "binomial" else np.log
+            coefficients[0] = link(np.clip(np.average(target, weights=weights), 1e-6, 1 - 1e-6))
+        return coefficients
 
     def _model_matrix(self, columns: Floats) -> Floats:
         return np.hstack([np.ones((len(columns), 1)), columns, evaluate(self.terms_, columns)])
@@ -202,7 +208,8 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
 
         def loss(share: float) -> float:
             moved = linear + share * change
-            cumulant = np.logaddexp(0, moved) if self.family == "binomial" else self._mean(moved)
+            is_binomial = self.family == "binomial"
+            cumulant = np.logaddexp(0, moved) if is_binomial else np.exp(np.minimum(moved, 300))
             shrinkage = penalty @ (self.coef_ + share * step) ** 2 / 2
             return float(weights @ (cumulant - target * moved) + shrinkage)
 

@@ -75,7 +75,7 @@ def prepare(spec: EffectSpec, table: Table, *, also: Sequence[str] = ()) -> tupl
     rows, clusters = _in_fixed_order(spec, table, rows, limit, in_sets=matched is not None)
     if arms:
         column = table.column(spec.outcome)
-        stray = stray_gaps(np.isnan(column.values[rows]), treatment.values[rows], clusters)
+        stray = stray_gaps(np.isnan(column.values[rows]), treatment.values[rows])
         dropped = Counter(dropped) + _reasons_for_gaps(column, rows[stray])
         rows, clusters = rows[~stray], clusters[~stray]
     outcome, events = _read_outcome(spec, table, rows, clusters)
@@ -153,7 +153,7 @@ def _in_fixed_order(
     The seed plays no part, so that it cannot decide whether a job is refused.
     """
     digest = np.zeros(len(rows), dtype=np.uint64)
-    for name in (spec.treatment, spec.outcome, *sorted(spec.adjust_for)[:8]):
+    for name in (spec.treatment, spec.outcome, *sorted(spec.adjust_for)):
         values = table.column(name).values[rows]
         known, plain = np.isfinite(values), np.zeros(len(rows))
         if known.any() and np.ptp(values[known]):

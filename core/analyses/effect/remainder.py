@@ -66,7 +66,7 @@ def too_intricate_to_fit(
 
 
 def _bumps(fit: Regression, leading: int) -> Floats:
-    """Gaussian bumps at the first rows, each column counting by its part in the fit."""
+    """Gaussian bumps at rows of low to high fit, each column counting by its part in the fit."""
     first = fit.first_term
     parts = fit.coefficients**2 * fit.model.var(axis=0)
     for term, part in zip(fit.terms, parts[first:], strict=True):
@@ -74,7 +74,9 @@ def _bumps(fit: Regression, leading: int) -> Floats:
     parts = parts[1 + leading : first]
     places = fit.model[:, 1 + leading : first] * np.sqrt(parts / (parts.sum() or 1))
     count = min(_MOST_BUMPS, len(places) // _ROWS_A_BUMP)
-    return np.asarray(np.exp(-cdist(places, places[:count], "sqeuclidean") / 2))
+    ranks = np.linspace(0, len(places), count + 2)[1:-1].astype(int)
+    centres = places[np.argsort(fit.model @ fit.coefficients)[ranks]]
+    return np.asarray(np.exp(-cdist(places, centres, "sqeuclidean") / 2))
 
 
 def _beyond(values: Floats, known: Floats, information: Floats) -> Floats:

@@ -45,14 +45,14 @@ class Selection:
         self._columns, self._clustering, self._room = columns, clustering, room
         self.curves, self._boxes = CurveSearch(columns, leading), BoxSearch(columns)
 
-    def revise(self, fit: Regression, prices: dict[Term, float]) -> tuple[list[Term], Floats]:
-        """Better terms, and coefficients to start from. Adds the new terms' prices to `prices`."""
+    def revise(self, fit: Regression, prices: dict[Term, float]) -> list[Term]:
+        """Better terms. Adds the new terms' prices to `prices`."""
         offers = {term: (1 - _DISCOUNT) * prices[term] for term in fit.terms}
         for term, price, asked in self._candidates(fit):
             if term not in offers:
                 prices[term], offers[term] = price, asked
         if not offers:
-            return fit.terms, fit.coefficients
+            return fit.terms
         pool, lines = list(offers), fit.first_term
         effects, unevenness = self._inflations(fit, pool)
         costs = effects * unevenness**0.5 * [*offers.values()]
@@ -68,9 +68,7 @@ class Selection:
         # Starting afresh as well lets one good term replace several makeshifts.
         starts = (held, np.zeros_like(held))
         _, chosen = max((self._stepwise(table, costs, s) for s in starts), key=lambda x: x[0])
-        places = np.flatnonzero(chosen)
-        own = np.linalg.solve(table[np.ix_(places, places)], table[places, -1])
-        return [pool[p] for p in places], np.r_[on_lines[:, -1] - on_lines[:, places] @ own, own]
+        return [pool[place] for place in np.flatnonzero(chosen)]
 
     def _candidates(self, fit: Regression) -> Iterator[tuple[Term, float, float]]:
         """Each with its price, and what it must gain now: less, if it only improves on a box."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.analyses.effect import interaction
 from core.analyses.effect.checks import check_covariate, check_sample
-from core.analyses.effect.disclosure import are_few, small_side
+from core.analyses.effect.disclosure import are_few, check_arms_can_be_shown, small_side
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import Estimand, SubgroupEffect, Subgroups
 from core.analyses.effect.findings import find
@@ -28,15 +28,15 @@ class _Level(NamedTuple):
     part: Sample
     found: Findings
 
+    @property
+    def is_coarse(self) -> bool:
+        return any(small_side(self.part, arm) for arm in self.part.arms)
+
 
 def by_subgroup(sample: Sample, column: Column, estimand: Estimand) -> list[Subgroups]:
     """An entry for each arm but the reference, or one for a dose."""
     groups = _groups(sample, column)
-    levels = list(_estimable(sample, groups, estimand))
-    while _singles_out_the_rest(sample, levels):
-        del levels[np.argmin([level.part.people() for level in levels])]
-    if len(levels) == 1:
-        levels = []
+    levels = _safe_to_show(sample, list(_estimable(sample, groups, estimand)))
     return [
         _compared(column.name, levels, arm, left_out=len(groups) - len(levels))
         for arm in range(1, max(len(sample.arms), 2))
@@ -47,10 +47,9 @@ def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> I
     """Each level is analysed as the whole sample is, with models of its own."""
     for name, rows in groups.items():
         part = sample.take(rows)
-        if any(small_side(part, arm) for arm in part.arms):
-            continue
         try:
             check_sample(part)
+            check_arms_can_be_shown(part)
             for covariate in part.covariates:
                 check_covariate(covariate.name, covariate.values[:, 0])
             found = pooled(part, lambda completed: find(completed, estimand))
@@ -59,15 +58,32 @@ def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> I
         yield _Level(name, rows, part, found)
 
 
+def _safe_to_show(sample: Sample, levels: list[_Level]) -> list[_Level]:
+    """Without the smallest levels, for as long as a subtraction would single people out.
+
+    A level with a withheld count stays, since it may be the one in which the effect differs.
+    """
+    while _singles_out_the_rest(sample, levels):
+        if not (exact := [level for level in levels if not level.is_coarse]):
+            return []
+        smallest = min(exact, key=lambda level: level.part.people())
+        levels = [level for level in levels if level is not smallest]
+    return levels if len(levels) > 1 else []
+
+
 def _singles_out_the_rest(sample: Sample, levels: Sequence[_Level]) -> bool:
     """An arm's figures, less those of the levels, describe its people who are in none of them."""
     if not levels:
         return False
     rest = ~np.any([level.rows for level in levels], axis=0)
-    rests = sample.arms & rest if sample.treatment.levels else [rest]
+    uncounted = np.any([rest, *(level.rows for level in levels if level.is_coarse)], axis=0)
     return any(
-        are_few(sample, rows) or are_few(sample, rows & sample.observed) or small_side(sample, rows)
-        for rows in rests
+        are_few(sample, arm & rest)
+        or are_few(sample, arm & rest & sample.observed)
+        or small_side(sample, arm & uncounted)
+        # The sum of two withheld counts would narrow them down.
+        or ((arm & uncounted).any() and not (arm & rest).any())
+        for arm in (sample.arms if sample.treatment.levels else [np.ones_like(rest)])
     )
 
 

@@ -50,7 +50,7 @@ def tabulate_arm(
         level=sample.treatment.levels[arm],
         rows=int(rows.sum()),
         people=sample.people(rows),
-        events=None if is_coarse else _count_events(sample, rows),
+        events=_count_events(sample, rows),
         competing_events=int(events.by_horizon(COMPETING)[rows].sum())
         if events and competes
         else None,
@@ -72,14 +72,20 @@ def tabulate_sizes(sample: Sample, measure: Measure) -> GroupSizes:
     """Of the treatment or an instrument, whose every level has been checked to be large enough."""
     groups = ((level, measure.values == code) for code, level in enumerate(measure.levels))
     sizes = (
-        GroupSize(level=level, people=sample.people(rows), events=_count_events(sample, rows))
+        GroupSize(
+            level=level,
+            people=sample.people(rows),
+            events=_count_events(sample, rows),
+            withheld=tuple(filter(None, [small_side(sample, rows)])),
+        )
         for level, rows in groups
     )
     return GroupSizes(column=measure.name, levels=tuple(sizes))
 
 
 def _count_events(sample: Sample, rows: Mask) -> int | None:
-    return int(np.nansum(sample.outcome.values[rows])) if sample.outcome.levels else None
+    is_shown = sample.outcome.levels and not small_side(sample, rows)
+    return int(np.nansum(sample.outcome.values[rows])) if is_shown else None
 
 
 def _incidence(

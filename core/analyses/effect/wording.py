@@ -194,7 +194,6 @@ def _interactions(result: EffectResult) -> Iterator[str]:
             yield f"The {effect}{of} differs by {listed(columns)}{allowing}."
     if count and not any(differing.values()):
         of = " of each arm" if by_arm else ""
-        # The level that differs most may be the one that was left out, for its few events.
         is_partial = any(group.levels and group.levels_left_out for group in result.subgroups)
         which = "those subgroups that could be given" if is_partial else "the subgroups"
         yield f"The {effect}{of} is not shown to differ between {which}{allowing}."

@@ -68,6 +68,11 @@ def is_plainly_follow_up(name: str) -> bool:
     return bool(_FOLLOW_UP.fullmatch(words := in_english(name)) or _PLAIN_TIME.fullmatch(words))
 
 
+def is_age(name: str) -> bool:
+    """Children's ages start at zero and stop short too."""
+    return bool(re.fullmatch(rf"age( (in )?{_UNITS})?", in_english(name)))
+
+
 def is_named_after(time: str, status: str) -> bool:
     """As `stroke_days` is after `stroke`."""
     words, own = in_english(time), in_english(status)

@@ -9,6 +9,7 @@ from scipy import stats
 from scipy.optimize import linear_sum_assignment
 
 from core.base import Floats
+from core.data.follow_up.names import is_age
 from core.data.follow_up.values import Fit, fit, may_be_time
 from core.data.sample import MIN_ROWS
 
@@ -77,6 +78,8 @@ class _Search:
         return np.where(known, np.searchsorted(np.unique(values[known]), values) + 1, 0).astype("b")
 
     def _time(self, name: str) -> Floats | None:
+        if is_age(name):
+            return None
         return values if may_be_time(values := self.draw(name)) else None
 
     def _fit(self, status: str, number: str) -> Fit | None:

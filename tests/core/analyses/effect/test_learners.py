@@ -73,6 +73,30 @@ def test_intervals_hold_where_rows_are_too_few_to_find_every_term(family):
     assert ((intervals[:, 0] < -0.5) & (intervals[:, 1] > -0.5)).sum() >= 27
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_hazard_that_follows_a_long_tail_is_fitted(seed):
+    rng = np.random.default_rng(seed)
+    a, b = rng.normal(size=(2, 1500))
+    b, t = np.exp(2 * b), rng.integers(0, 2, 1500)
+    event, end = rng.exponential(np.exp(-np.clip(a * scaled(b), -3, 3))), rng.uniform(0, 3, 1500)
+    table = table_of(t=t, y=event < end, a=a, b=b, time=np.minimum(event, end))
+    result = effect(table, adjust_for=("a", "b"), follow_up={"time": "time", "horizon": 1})
+    assert 0.7 < result.hazard_ratio.interval[0] < result.hazard_ratio.interval[1] < 1.4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_rows_and_the_names_of_columns_change_nothing(seed):
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(5, 1500))
+    shared = 2 * np.sin(z[0] * z[1] + z[2]) + np.cos(z[3] * z[2])
+    t, y = rng.random(1500) < expit(shared / 2), shared + rng.normal(size=1500)
+    first, second = (
+        effect(table_of(t=t[rows], y=y[rows], **dict(zip(names, z[:, rows], strict=True)))).effect
+        for names, rows in (("abcde", np.arange(1500)), ("ecdab", rng.permutation(1500)))
+    )
+    assert first.interval == pytest.approx(second.interval, abs=1e-3)
+
+
 def sample_of(rng, *, confounded, kind):
     """The outcome follows a sum of trees, and so may the exposure."""
     x = rng.normal(size=(3000, 10))

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from app.web.report import render_report
 from benchmarks.simulated import table_of
 from core.base import Refusal
 from tests.core.analyses.effect.asking import effect, trial
+from tests.support.reports import Document
 
 FOLLOW_UP = {"follow_up": {"time": "time", "horizon": 100}, "event": 1}
 
@@ -46,6 +48,11 @@ def test_a_diagrams_test_does_not_give_the_count_back():
     diagram = "dag { u [latent]  t -> u  y }"
     results = (cohort(counted((500, 60), (500, k)), diagram=diagram) for k in (1, 4))
     assert len(set(map(shown, results))) == 1
+    table = counted((500, 60), (500, 2), a=np.arange(1000) % 2)
+    assert not cohort(table, diagram="dag { a -> t  a -> y }").diagram.implications
+    assert cohort(
+        counted((500, 60), (500, 5), a=np.arange(1000) % 2), diagram="dag { a -> t  a -> y }"
+    ).diagram.implications
 
 
 def test_the_figures_span_those_of_a_trial_with_each_count():
@@ -163,10 +170,11 @@ def test_a_few_missing_outcomes_are_left_out(rng, randomised, gaps, kept):
     [
         ((10, 10, 10, 10), "abcd"),
         ((10, 0, 10, 10), "abcd"),
-        ((10, 3, 3, 10), "ad"),
-        ((10, 10, 10, 3), "bc"),
-        ((10, 10, 10, 57), "bc"),
-        ((0, 10, 10, 3), ""),
+        ((10, 3, 3, 10), "bcd"),
+        ((10, 10, 10, 3), "bcd"),
+        ((10, 10, 10, 57), "bcd"),
+        ((0, 10, 10, 3), "cd"),
+        ((0, 0, 0, 3), ""),
     ],
 )
 def test_no_subgroup_nor_the_rest_has_a_small_count(treated_events, levels):
@@ -178,7 +186,42 @@ def test_no_subgroup_nor_the_rest_has_a_small_count(treated_events, levels):
     )
     (group,) = cohort(table, subgroups=["g"]).subgroups
     assert "".join(level.level for level in group.levels) == levels
+    counts = [(size.people, size.events) for level in group.levels for size in level.arms]
+    assert not any(k is not None and (0 < k < 5 or 0 < n - k < 5) for n, k in counts)
     assert len(trial(table, subgroups=["g"]).subgroups[0].levels) == 4
+
+
+def test_the_subgroup_that_responds_best_is_shown_and_its_count_is_not():
+    def result(k):
+        events = [100] * 7 + [k]
+        table = table_of(
+            t=np.repeat([0, 1], 2000),
+            y=np.concatenate([np.arange(500) < each for each in events]),
+            g=np.repeat(list("abcd" * 2), 500),
+        )
+        return cohort(table, subgroups=["g"])
+
+    one, four = result(1), result(4)
+    assert one.subgroups[0].levels == four.subgroups[0].levels
+    assert one.subgroups[0].levels[-1].arms[1].withheld == ("events",)
+    assert "differs by g (p < 0.001)" in one.summary
+    assert "1 to 4 / 500" in Document(render_report(one)).text
+
+
+def test_the_events_of_a_few_sites_are_those_of_their_patients():
+    site, patient = np.divmod(np.arange(2400), 100)
+    y = np.where(site >= 12, (site == 12) & (patient < 60), patient < 5)
+    result = cohort(replace(table_of(t=site >= 12, y=y), subject=1.0 * site))
+    assert [(arm.events, arm.mean) for arm in result.arms] == [(60, pytest.approx(0.05))] * 2
+
+
+def test_many_gaps_at_a_few_sites_are_weighted_for(rng):
+    site, a, t = np.arange(4000) // 400, rng.normal(size=4000), np.arange(4000) % 2
+    y = t * (1 + 2 * a) + a + rng.normal(size=4000)
+    y[(site < 4) & (rng.random(4000) < 0.9 * expit(3 * a))] = np.nan
+    result = effect(replace(table_of(t=t, y=y, a=a), subject=1.0 * site))
+    assert result.rows.used == 4000
+    assert result.effect.estimate == pytest.approx(1, abs=0.15)
 
 
 def test_an_arm_too_small_to_hide_a_count_in_is_refused():
