@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from core.analyses.effect.disclosure import A_FEW, MIDPOINT
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT, MIDPOINT
 from core.analyses.effect.figures import Arm, Comparison, Estimate, Figure, GroupSize, Subgroups
 from core.analyses.effect.quoting import by_horizon, compared, shown_in, time_unit
 from core.analyses.effect.result import EffectResult
@@ -200,6 +200,8 @@ def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid
     notes = []
     if arms:
         notes.append(f"Under each arm: {'events / people' if result.contrast.event else 'people'}.")
+    if any(size.withheld for level in levels for size in level.arms):
+        notes.append(f"A count of {A_FEW} is taken as {MIDPOINT}, and its interval allows for any.")
     if any(group.levels_left_out for group in each.subgroups):
         notes.append(
             "A level is not shown if it has too few people, events or overlap, or if subtracting "

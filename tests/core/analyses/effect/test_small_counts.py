@@ -205,7 +205,9 @@ def test_the_subgroup_that_responds_best_is_shown_and_its_count_is_not():
     assert one.subgroups[0].levels == four.subgroups[0].levels
     assert one.subgroups[0].levels[-1].arms[1].withheld == ("events",)
     assert "differs by g (p < 0.001)" in one.summary
-    assert "1 to 4 / 500" in Document(render_report(one)).text
+    report = Document(render_report(one)).text
+    assert "1 to 4 / 500" in report
+    assert "taken as 2.5" in report
 
 
 def test_the_events_of_a_few_sites_are_those_of_their_patients():
