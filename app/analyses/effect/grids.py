@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from core.analyses.effect.disclosure import A_FEW, MIDPOINT, MIDPOINT
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT
 from core.analyses.effect.figures import Arm, Comparison, Estimate, Figure, GroupSize, Subgroups
 from core.analyses.effect.quoting import by_horizon, compared, shown_in, time_unit
 from core.analyses.effect.result import EffectResult
@@ -52,16 +52,13 @@ def arms_grid(result: EffectResult) -> Grid:
     def count(number: int | None) -> str:
         return "" if number is None else thousands(number)
 
-    def few(arm: Arm) -> str:
-        return A_FEW if arm.rows == arm.people else f"those of {A_FEW} people"
-
     def events(arm: Arm) -> str:
         if "non_events" in arm.withheld:
-            return f"all but {few(arm)}"
-        return few(arm) if "events" in arm.withheld else count(arm.events)
+            return f"all but {A_FEW}"
+        return A_FEW if "events" in arm.withheld else count(arm.events)
 
     def competing(arm: Arm) -> str:
-        return few(arm) if "competing_events" in arm.withheld else count(arm.competing_events)
+        return A_FEW if "competing_events" in arm.withheld else count(arm.competing_events)
 
     is_weighted = any(round(a.effective_size) != a.people for a in result.arms)
     arms, main = result.arms, f"Adjusted {mean}" if is_adjusted else mean.capitalize()

@@ -7,12 +7,14 @@ from app.analyses import Export
 from core.analyses.pair.structures import STRUCTURES
 from core.analyses.pair.wording import headline
 from core.analyses.screen.result import ScreenResult
+from core.figures import is_bound
 
 _SCREEN_HEADER = (
     *("a", "b", "verdict", "reason", "q_value", "p_value", "strength", "rows"),
     *STRUCTURES,
     *("summary", "headline", "link", "possible", "basis"),
     *("rank_correlation", "rank_correlation_low", "rank_correlation_high"),
+    "rounded",
 )
 
 
@@ -32,6 +34,7 @@ def screen_csv(result: ScreenResult) -> str:
                 *(_as_text(pair.summary), _as_text(headline(pair, pair.a, pair.b)), pair.link),
                 *(" ".join(pair.possible or ()), " ".join(pair.basis or ())),
                 *((ranks.estimate, *ranks.interval) if ranks else (None, None, None)),
+                "yes" if pair.rounded or is_bound(pair.q_value or 0.5) else "no",
             ]
         )
     return text.getvalue()

@@ -8,7 +8,6 @@ from core.analyses.effect.checks import check_request, check_treatment
 from core.analyses.effect.disclosure import check_arms_can_be_shown, check_groups_can_be_shown
 from core.analyses.effect.dose import straightness_p_value
 from core.analyses.effect.estimators import Findings
-from core.analyses.effect.figures import Subgroups
 from core.analyses.effect.findings import find
 from core.analyses.effect.front_door import by_front_door, check_mediators
 from core.analyses.effect.identification import identify
@@ -156,15 +155,14 @@ def _with_adjustment(
             lambda completed: find(completed, spec.estimand, full=True),
             lambda share: progress(share / passes),
         )
-    subgroups: list[list[Subgroups]] = []
-    for column in sample.groupings.values():
-        progress((1 + len(subgroups)) / passes)
-        subgroups.append(by_subgroup(sample, column, spec.estimand))
+    subgroups = by_subgroup(
+        sample, spec.estimand, lambda share: progress((1 + share * (passes - 1)) / passes)
+    )
 
     arms = range(1, len(found.effects) + 1)
     comparisons = [
         compare(sample, found, effect_of(plain, crude, arm), arm).model_copy(
-            update={"subgroups": tuple(by_arm[arm - 1] for by_arm in subgroups)}
+            update={"subgroups": subgroups[arm - 1]}
         )
         for arm in arms
     ]

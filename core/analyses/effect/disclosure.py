@@ -17,25 +17,21 @@ _FEW = range(1, SMALLEST_GROUP)
 
 A_FEW = f"{_FEW[0]} to {_FEW[-1]}"
 MIDPOINT = (_FEW[0] + _FEW[-1]) / 2
+COARSE_DEGREES = 2 * MIDPOINT
+"""Satterthwaite's are two for each of a few events."""
 
 _SMALLEST_ARM = 2 * _FEW[-1] + 1
 """In a smaller arm, to say which side has only a few would narrow the count down."""
 _HIGHEST_RISK = 0.99
-_MOST_ROWS_A_PERSON = 12
 
 
 def are_few(sample: Sample, rows: Mask) -> bool:
     return sample.people(rows) in _FEW
 
 
-def _head_count(sample: Sample, cell: Mask) -> int:
-    """Subjects with very many rows are taken for sites, whose rows are the people."""
-    are_sites = len(sample.weights) > _MOST_ROWS_A_PERSON * sample.people()
-    return int(cell.sum()) if are_sites else sample.people(cell)
-
-
 def _is_withheld(sample: Sample, cell: Mask) -> bool:
-    return not sample.randomised and _head_count(sample, cell) in _FEW
+    """Rows are counted, since a subject may be a site, and no result says whose they are."""
+    return not sample.randomised and int(cell.sum()) in _FEW
 
 
 def small_side(sample: Sample, rows: Mask) -> Count | None:
@@ -71,7 +67,7 @@ def possible_risks(sample: Sample, rows: Mask, found: Proportion) -> list[Propor
     each, size = 1 / found.size, found.size
     if not sample.is_simple:
         rarer = found.risk if side == "events" else 1 - found.risk
-        share = rarer / _head_count(sample, _sides(sample, rows)[side])
+        share = rarer / int(_sides(sample, rows)[side].sum())
         # In full, a share could be known as one person's own weight.
         each, size = (float(f"{figure:.2g}") for figure in (share, size))
     shares = (min(count * each, _HIGHEST_RISK) for count in _FEW)
@@ -89,7 +85,7 @@ def stray_gaps(missing: Mask, arms: Floats) -> Mask:
 
 def check_arms_can_be_shown(sample: Sample) -> None:
     for arm in sample.arms:
-        if small_side(sample, arm) and _head_count(sample, arm & sample.observed) < _SMALLEST_ARM:
+        if small_side(sample, arm) and (arm & sample.observed).sum() < _SMALLEST_ARM:
             raise Refusal(
                 "too_few_rows",
                 f"Too few rows: a level of {sample.treatment.name!r} has under {_SMALLEST_ARM} "

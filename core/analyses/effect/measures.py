@@ -70,13 +70,17 @@ def effect_of(sample: Sample, found: Findings, arm: int = 1) -> Estimate:
 def mean_of(sample: Sample, found: Findings, arm: int) -> Figure:
     fit = found.means[arm]
     if sample.outcome.levels:
-        risks, degrees = _risks(sample, found, arm), _degrees_of_arm(sample, found, arm)
-        interval = _hull(proportions.wilson_interval(risk, degrees) for risk in risks)
-        return Figure(estimate=_middle(risks).risk, interval=interval)
+        return spanning(_risks(sample, found, arm), _degrees_of_arm(sample, found, arm))
     if sample.is_simple:
         fit = replace(fit, known_degrees=float(sample.arms[arm].sum() - 1))
     fit = fit * sample.outcome.unit + sample.outcome.centre
     return Figure(estimate=fit.estimate, interval=fit.interval)
+
+
+def spanning(risks: list[Proportion], degrees: float) -> Figure:
+    """The middle of the risks that are possible, with an interval that holds each one's."""
+    interval = _hull(proportions.wilson_interval(risk, degrees) for risk in risks)
+    return Figure(estimate=_middle(risks).risk, interval=interval)
 
 
 def sensitivity(sample: Sample, found: Findings, effect: Estimate) -> Sensitivity | None:
@@ -161,7 +165,7 @@ def _degrees(sample: Sample, fit: Fit) -> float:
 
 def _degrees_of_arm(sample: Sample, found: Findings, arm: int) -> float:
     if disclosure.small_side(sample, sample.arms[arm]) and not sample.is_simple:
-        return 2 * disclosure.MIDPOINT  # Satterthwaite's are two for each of a few events.
+        return disclosure.COARSE_DEGREES
     return _degrees(sample, found.means[arm])
 
 

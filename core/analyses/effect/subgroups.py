@@ -16,7 +16,7 @@ from core.analyses.effect.levels import Levels
 from core.analyses.effect.measures import compare, effect_of
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.tables import tabulate_sizes
-from core.base import InputError, Mask
+from core.base import InputError, Mask, Progress
 from core.data.table import Column
 
 _MOST_NUMBERS_AS_LEVELS = 5
@@ -33,14 +33,26 @@ class _Level(NamedTuple):
         return any(small_side(self.part, arm) for arm in self.part.arms)
 
 
-def by_subgroup(sample: Sample, column: Column, estimand: Estimand) -> list[Subgroups]:
-    """An entry for each arm but the reference, or one for a dose."""
-    groups = _groups(sample, column)
-    levels = _safe_to_show(sample, list(_estimable(sample, groups, estimand)))
-    return [
-        _compared(column.name, levels, arm, left_out=len(groups) - len(levels))
-        for arm in range(1, max(len(sample.arms), 2))
-    ]
+class _Column(NamedTuple):
+    name: str
+    groups: dict[str, Mask]
+    shown: list[_Level]
+
+
+def by_subgroup(
+    sample: Sample, estimand: Estimand, progress: Progress
+) -> list[tuple[Subgroups, ...]]:
+    """For each arm but the reference, or once for a dose, an entry for each column."""
+    columns: list[_Column] = []
+    for name, values in sample.groupings.items():
+        progress(len(columns) / len(sample.groupings))
+        groups = _groups(sample, values)
+        own = _Column(name, groups, _safe_to_show(sample, [*_estimable(sample, groups, estimand)]))
+        if any(_nests(sample, own, other) or _nests(sample, other, own) for other in columns):
+            own.shown.clear()
+        columns.append(own)
+    arms = range(1, max(len(sample.arms), 2))
+    return [tuple(_compared(column, arm) for column in columns) for arm in arms]
 
 
 def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> Iterator[_Level]:
@@ -63,7 +75,7 @@ def _safe_to_show(sample: Sample, levels: list[_Level]) -> list[_Level]:
 
     A level with a withheld count stays, since it may be the one in which the effect differs.
     """
-    while _singles_out_the_rest(sample, levels):
+    while _singles_out_the_rest(sample, np.ones(len(sample.weights), dtype=bool), levels):
         if not (exact := [level for level in levels if not level.is_coarse]):
             return []
         smallest = min(exact, key=lambda level: level.part.people())
@@ -71,11 +83,19 @@ def _safe_to_show(sample: Sample, levels: list[_Level]) -> list[_Level]:
     return levels if len(levels) > 1 else []
 
 
-def _singles_out_the_rest(sample: Sample, levels: Sequence[_Level]) -> bool:
-    """An arm's figures, less those of the levels, describe its people who are in none of them."""
+def _nests(sample: Sample, inner: _Column, outer: _Column) -> bool:
+    """Whether levels within another column's, as stages are within "early", single people out."""
+    return bool(outer.shown) and any(
+        _singles_out_the_rest(sample, whole, [x for x in inner.shown if whole[x.rows].all()])
+        for whole in outer.groups.values()
+    )
+
+
+def _singles_out_the_rest(sample: Sample, whole: Mask, levels: Sequence[_Level]) -> bool:
+    """A whole's figures, less those of the levels, describe its people who are in none of them."""
     if not levels:
         return False
-    rest = ~np.any([level.rows for level in levels], axis=0)
+    rest = whole & ~np.any([level.rows for level in levels], axis=0)
     uncounted = np.any([rest, *(level.rows for level in levels if level.is_coarse)], axis=0)
     return any(
         are_few(sample, arm & rest)
@@ -83,19 +103,20 @@ def _singles_out_the_rest(sample: Sample, levels: Sequence[_Level]) -> bool:
         or small_side(sample, arm & uncounted)
         # The sum of two withheld counts would narrow them down.
         or ((arm & uncounted).any() and not (arm & rest).any())
-        for arm in (sample.arms if sample.treatment.levels else [np.ones_like(rest)])
+        for arm in (sample.arms if sample.treatment.levels else [whole])
     )
 
 
-def _compared(column: str, levels: Sequence[_Level], arm: int, *, left_out: int) -> Subgroups:
+def _compared(column: _Column, arm: int) -> Subgroups:
+    levels = column.shown
     effects = tuple(_effect(level, arm) for level in levels)
     of_effects, of_ratios = _interactions(levels, effects, arm) if levels else (None, None)
     return Subgroups(
-        column=column,
+        column=column.name,
         levels=effects,
         interaction_p_value=of_effects,
         ratio_interaction_p_value=of_ratios,
-        levels_left_out=left_out,
+        levels_left_out=len(column.groups) - len(levels),
     )
 
 

@@ -6,7 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy import special
 
-from core.analyses.effect.disclosure import small_side, withheld_counts
+from core.analyses.effect.disclosure import (
+    COARSE_DEGREES,
+    possible_risks,
+    small_side,
+    withheld_counts,
+)
 from core.analyses.effect.dose import dose_grid
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import (
@@ -22,7 +27,7 @@ from core.analyses.effect.figures import (
     Overlap,
     RiskByTime,
 )
-from core.analyses.effect.measures import mean_of
+from core.analyses.effect.measures import mean_of, spanning
 from core.analyses.effect.proportions import Proportion, wilson_interval
 from core.analyses.effect.sample import COMPETING, EVENT, Events, Measure, Sample, shares_of_people
 from core.analyses.effect.survival import CURVE_TIMES
@@ -31,6 +36,7 @@ from core.base import SMALLEST_GROUP, Floats, Ints, Mask
 
 _BIN_WIDTHS = (0.05, 0.1, 0.25, 0.5, 1, 2)
 _MOST_BINS = 24
+_FEW_DOSES = 8
 _MOST_STRETCHES_AT_RISK = 6
 
 
@@ -133,10 +139,21 @@ def _group_ends(people: Iterable[float]) -> list[int]:
 
 def tabulate_doses(sample: Sample, found: Findings) -> Iterator[DosePoint]:
     bounds = (0, 1) if sample.outcome.levels else (-np.inf, np.inf)
-    doses = dose_grid(sample)
+    doses, given = (
+        dose_grid(sample),
+        sample.treatment.centre + sample.treatment.unit * sample.treatment.values,
+    )
+    has_few_doses = len(np.unique(given)) <= _FEW_DOSES
     for dose, fit in zip(doses, found.dose_curve[: len(doses)], strict=True):
         fit = fit * sample.outcome.unit + sample.outcome.centre
         mean, low, high = np.clip([fit.estimate, *fit.interval], *bounds)
+        rows = np.isclose(given, dose, atol=1e-3 * sample.treatment.unit, rtol=0)
+        if has_few_doses and small_side(sample, rows):
+            # With about a knot for each dose, the curve passes through each one's own risk.
+            size = int(rows.sum())
+            risk = Proportion(float(np.clip(mean, 0.5 / size, 1 - 0.5 / size)), size)
+            coarse = spanning(possible_risks(sample, rows, risk), COARSE_DEGREES)
+            mean, (low, high) = coarse.estimate, coarse.interval
         yield DosePoint(dose=dose, mean=mean, interval=(low, high))
 
 

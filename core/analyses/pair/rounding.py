@@ -15,8 +15,9 @@ from core.base import SMALLEST_GROUP, Floats
 from core.stats.dependence import Dependence
 
 WHY_ROUNDED = (
-    "Correlations and strengths are rounded to one decimal (0.9 at most) and intervals are "
-    f"widened, since exact figures would give away a group of fewer than {SMALLEST_GROUP} people."
+    "Correlations and strengths are rounded to one decimal (0.9 at most), intervals are widened "
+    "and p-values are upper bounds, "
+    f"since exact figures would give away a group of fewer than {SMALLEST_GROUP} people."
 )
 
 Rounded = Annotated[
@@ -49,6 +50,7 @@ def round_up(value: float, parts: int = 10) -> float:
 
 def p_bound(value: float, level: float = 1) -> float:
     """Just under the next usual level, or `level`, so that `p < 0.01` still holds where it did."""
+    level = math.floor(round(level * 1e6, 3)) / 1e6  # So that it is known for a bound.
     above = (bound for bound in (*_P_BOUNDS, level) if value < bound)
     return math.nextafter(min(above, default=1), 0)
 

@@ -33,7 +33,8 @@ def correlation(found: Association, rounded: bool) -> str:
     if not rounded:
         return with_interval(found.estimate, found.interval)
     low, high = found.interval
-    return f"{found.estimate:.1f} (95% interval {low:.1f} to {high:.1f})".replace("-", "−")
+    estimate = f"{found.estimate:.1f}" if found.estimate else "≈0"
+    return f"{estimate} (95% interval {low:.1f} to {high:.1f})".replace("-", "−")
 
 
 def verdict_label(verdict: Verdict | None, a: str, b: str, *, hedged: bool = False) -> str:

@@ -96,9 +96,32 @@ def test_a_weighted_risk_does_not_show_one_persons_weight(rng):
     assert risk / 2.5 != pytest.approx(own, rel=1e-4)
 
 
-def test_people_are_counted_and_not_their_rows():
-    table = replace(counted((300, 90), (300, 12)), subject=np.arange(600.0) // 6)
-    assert cohort(table).arms[1].withheld == ("events",)
+@pytest.mark.parametrize(("events", "shown"), [(4, None), (48, 48)])
+def test_rows_are_counted_since_a_subject_may_be_a_small_site(events, shown):
+    table = replace(counted((144, 72), (144, events)), subject=np.arange(288.0) // 12)
+    arm = cohort(table).arms[1]
+    assert (arm.events, arm.mean) == (shown, pytest.approx((shown or 2.5) / 144, rel=0.03))
+
+
+def test_a_curve_through_a_few_doses_is_the_same_for_each_count():
+    def curve(k):
+        y = np.concatenate([np.arange(150) < events for events in (30, 14, k)])
+        return cohort(table_of(t=np.repeat([0, 10, 20], 150), y=y), types={"t": "number"}).curve
+
+    assert curve(1)[-1] == curve(4)[-1]
+    assert [point.mean for point in curve(2)] == pytest.approx(np.array([30, 14, 2.5]) / 150)
+
+
+@pytest.mark.parametrize("columns", [["stage", "late"], ["late", "stage"]])
+@pytest.mark.parametrize(("events", "are_both_shown"), [(3, False), (8, True)])
+def test_nested_subgroups_cannot_be_subtracted(columns, events, are_both_shown):
+    sizes, counts = [60, 80, 40, 100] * 2, [15] * 4 + [events, 10, 10, 20]
+    stage = np.repeat(["I", "II", "III", "IV"] * 2, sizes)
+    y = np.concatenate([np.arange(n) < k for n, k in zip(sizes, counts, strict=True)])
+    table = table_of(t=np.repeat([0, 1], 280), y=y, stage=stage, late=np.isin(stage, ["III", "IV"]))
+    first, second = cohort(table, subgroups=columns).subgroups
+    assert first.levels
+    assert bool(second.levels) == are_both_shown
 
 
 def test_adjusted_intervals_hold_the_truth(rng):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from app.analyses.screen.exports import screen_csv
 from benchmarks.simulated import table_of
 from core.analyses.graph.spec import GraphSpec
 from core.analyses.pair import sample
@@ -134,6 +135,13 @@ def test_a_larger_table_keeps_its_figures_and_its_larger_cells():
     result = shown(PAIR, people(counts))
     assert result["association"]["estimate"] == pytest.approx(spearman(counts[None])[0])
     assert result["plot"]["counts"] == np.where(counts < 5, 0, counts).tolist()
+
+
+def test_a_bound_at_an_odd_rate_is_not_printed_as_exact():
+    spec = ScreenSpec(options={"false_discovery_rate": 0.05 / 3})
+    result = run_job(spec, people([[77, 3], [68, 12]]))
+    assert p_value(result.pairs[0].q_value) == "< 0.016666"
+    assert screen_csv(result).splitlines()[1].endswith(',"yes"')
 
 
 @pytest.mark.parametrize("rate", [0.003, 0.01, 0.1])
