@@ -52,11 +52,6 @@ def arms_grid(result: EffectResult) -> Grid:
     def count(number: int | None) -> str:
         return "" if number is None else thousands(number)
 
-    def events(arm: Arm) -> str:
-        if "non_events" in arm.withheld:
-            return f"all but {A_FEW}"
-        return A_FEW if "events" in arm.withheld else count(arm.events)
-
     def competing(arm: Arm) -> str:
         return A_FEW if "competing_events" in arm.withheld else count(arm.competing_events)
 
@@ -65,7 +60,7 @@ def arms_grid(result: EffectResult) -> Grid:
     optional: list[tuple[object, str, Callable[[Arm], str]]] = [
         (True, "People", lambda arm: count(arm.people)),
         (any(arm.rows != arm.people for arm in arms), "Rows", lambda arm: count(arm.rows)),
-        (result.contrast.event, "Events", events),
+        (result.contrast.event, "Events", _events),
         (True, f"{main} (95% interval)", adjusted),
         (is_adjusted, f"Unadjusted {mean}", lambda arm: shown_mean(arm.unadjusted_mean)),
         (
@@ -110,8 +105,16 @@ def sizes_grid(result: EffectResult) -> Grid:
 
 
 def _counts(size: GroupSize) -> list[str]:
-    few = [A_FEW if side == "events" else f"all but {A_FEW}" for side in size.withheld]
-    return [thousands(count) for count in (size.people, size.events) if count is not None] + few
+    return [thousands(size.people), *filter(None, [_events(size)])]
+
+
+def _events(group: Arm | GroupSize) -> str:
+    """Empty where the outcome is no event."""
+    if "non_events" in group.withheld:
+        return f"all but {A_FEW}"
+    if "events" in group.withheld:
+        return A_FEW
+    return "" if group.events is None else thousands(group.events)
 
 
 def effect_grids(result: EffectResult) -> Iterator[Grid]:

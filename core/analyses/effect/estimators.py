@@ -119,7 +119,7 @@ class PartiallyLinear:
             model = cross_fit(sample, dose)
             self.expected_dose, self.terms = model(), model.learner.terms_
         self._free = dose - self.expected_dose
-        spread = sample.average((dose - sample.average(dose)) ** 2)
+        spread = sample.average(sample.centred(dose) ** 2)
         if sample.average(self._free**2) < _MIN_FREE_SHARE * spread and not sample.is_redrawn:
             raise Refusal(
                 "no_overlap",
@@ -135,11 +135,12 @@ class PartiallyLinear:
         weights = self.response * self._free
         information = weights * self._free
         # Errors in the dose's model shrink the first slope. A second step removes that.
-        fit = Fit(0.0, np.zeros((1, 1)))
-        for _ in range(2 if sample.is_adjusted else 1):
-            left, missed = residuals_of(sample, outcome - fit.estimate * dose, dose)
-            left = np.nan_to_num(left)
-            step = solve(sample, weights * left, information, bias=sample.centred(dose) * missed)
-            fit = step + fit.estimate
+        first = 0.0
+        if sample.is_adjusted:
+            left = np.nan_to_num(outcome - cross_fit(sample, outcome)())
+            first = solve(sample, weights * left, information).estimate
+        left, missed = residuals_of(sample, outcome - first * dose, dose)
+        left = np.nan_to_num(left)
+        step = solve(sample, weights * left, information, bias=sample.centred(dose) * missed)
         noise = sample.average(self.response * (left - step.estimate * self._free) ** 2)
-        return Findings((fit,), math.sqrt(noise / sample.average(information)))
+        return Findings((step + first,), math.sqrt(noise / sample.average(information)))

@@ -23,13 +23,15 @@ class Hazard:
     """For each arm and row. A dose counts as one arm."""
     terms: list[Term]
     missed: Floats
-    """A stand-in for what the log relative risks lack."""
+    """A stand-in for what the log relative risks lack. Zero for any hazard but the outcome's."""
 
     def chances(self, arm: int, rows: slice | Ints) -> Floats:
         return np.asarray(-np.expm1(self.relative_risks[arm, rows, None] * self.log_escapes[arm]))
 
 
-def fit_hazard(sample: Sample, last: Ints, happened: Mask, steps: int) -> Hazard:
+def fit_hazard(
+    sample: Sample, last: Ints, happened: Mask, steps: int, *, is_outcome: bool = False
+) -> Hazard:
     """`last` is the last step at which each row is at risk, or −1.
 
     Given the baseline, Cox's model is a Poisson regression, so the two are fitted in turn.
@@ -57,7 +59,8 @@ def fit_hazard(sample: Sample, last: Ints, happened: Mask, steps: int) -> Hazard
             learner.fit(columns, rate, sample_weight=weights * exposure, groups=sample.clusters)
             fitted = learner.predict(columns)
         predict, terms = CrossFitted.of(learner, sample, sample.exposures), learner.terms_
-        missed = predict.missed(sample.exposures)
+        if is_outcome:
+            missed = predict.missed(sample.exposures)
         relative = np.array(
             [predict(sample.exposures_at(arm)) for arm in range(len(sample.arms))] or [predict()]
         )

@@ -80,9 +80,8 @@ def residuals_of(
         return target - mean, np.zeros(len(target))
     model = cross_fit(sample, target, family=family)
     expected = model()
-    return target - expected, model.missed(exposure) * (
-        expected * (1 - expected) if family == "binomial" else 1
-    )
+    slope = expected * (1 - expected) if family == "binomial" else 1
+    return target - expected, model.missed(exposure) * slope
 
 
 def predictors(given: Floats, design: Floats) -> Floats:

@@ -88,8 +88,8 @@ class _RiskModel:
         self._last[ended] = step_of_ended
         dropped = ~ended & (self._last < steps - 1)
         self._hazards = [
-            fit_hazard(sample, self._last, happened, steps)
-            for happened in (self._event, self._competing)
+            fit_hazard(sample, self._last, self._event, steps, is_outcome=True),
+            fit_hazard(sample, self._last, self._competing, steps),
         ]
         # Drop-out after one step is counted just before the next.
         self._drop_out = fit_hazard(sample, self._last + dropped, dropped, steps)

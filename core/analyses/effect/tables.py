@@ -139,10 +139,8 @@ def _group_ends(people: Iterable[float]) -> list[int]:
 
 def tabulate_doses(sample: Sample, found: Findings) -> Iterator[DosePoint]:
     bounds = (0, 1) if sample.outcome.levels else (-np.inf, np.inf)
-    doses, given = (
-        dose_grid(sample),
-        sample.treatment.centre + sample.treatment.unit * sample.treatment.values,
-    )
+    doses = dose_grid(sample)
+    given = sample.treatment.centre + sample.treatment.unit * sample.treatment.values
     has_few_doses = len(np.unique(given)) <= _FEW_DOSES
     for dose, fit in zip(doses, found.dose_curve[: len(doses)], strict=True):
         fit = fit * sample.outcome.unit + sample.outcome.centre
