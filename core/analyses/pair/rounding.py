@@ -25,7 +25,7 @@ Rounded = Annotated[
     Field(exclude_if=lambda rounded: not rounded, description=f"Only if true. {WHY_ROUNDED}"),
 ]
 
-_FEW_CELLS = 12  # A larger table is too far from its correlation, and keeps its coarsened plot.
+_FEW_CELLS = 50  # Two scales of seven points.
 _LARGEST = 0.9  # In a small table, 1.0 would say that exactly one person is the exception.
 _WIDE = 0.4
 _P_BOUNDS = (0.001, 0.01, 0.05)

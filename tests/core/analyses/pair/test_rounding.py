@@ -129,8 +129,17 @@ def test_a_table_without_a_small_cell_stays_exact(counts):
     assert "rounded" not in result
 
 
-def test_a_larger_table_keeps_its_figures_and_its_larger_cells():
+def test_two_short_scales_are_rounded_too():
+    """The total would give the two hidden cells' sum, and the correlation would part them."""
     counts = 30 + 60 * np.eye(4, dtype=int)
+    counts[0, 3], counts[2, 0] = 2, 3
+    result = shown(PAIR, people(counts))
+    assert result["rounded"]
+    assert result["plot"]["counts"] == [[0]]
+
+
+def test_a_larger_table_keeps_its_figures_and_its_larger_cells():
+    counts = 30 + 60 * np.eye(8, dtype=int)
     counts[0, 3], counts[3, 0] = 2, 3
     result = shown(PAIR, people(counts))
     assert result["association"]["estimate"] == pytest.approx(spearman(counts[None])[0])
