@@ -42,9 +42,9 @@ def measure(runs: int, words: str) -> None:
             except InputError:
                 counts["refused"] += 1
                 continue
-            low, high = result.unadjusted.interval
             counts["covered"] += covers(result, case.truth)
-            counts["unadjusted"] += low <= case.truth <= high
+            if plain := result.unadjusted:
+                counts["unadjusted"] += plain.interval[0] <= case.truth <= plain.interval[1]
             counts["unbounded"] += isinstance(result.effect, Unbounded)
             counts["contradicted"] += "diagram_contradicted" in {w.code for w in result.warnings}
         shares = (f"{counts[column] / runs:{len(column)}.1%}" for column in columns)

@@ -134,7 +134,7 @@ def _measures(result: EffectResult, each: EffectResult | Comparison) -> Iterator
     if found and found.strategy in ("instrument", "front_door"):
         how.insert(0, f"by the {found.strategy.replace('_', ' ')}")
     yield ", ".join([scale_of(result), *how]), *_cells(each.effect, factor), _p(each.effect)
-    if how:
+    if how and each.unadjusted:
         yield "The same, unadjusted", *_cells(each.unadjusted, factor), _p(each.unadjusted)
     if isinstance(each, EffectResult) and each.straightness_p_value is not None:
         yield "Test that the curve is straight", "", "", _bare(each.straightness_p_value)
@@ -259,9 +259,7 @@ def at_risk_grid(result: EffectResult) -> Grid:
     for arm in result.arms:
         people = {point.time: thousands(point.people) for point in arm.at_risk}
         rows.append((arm.level, *(people.get(time, "·") for time in times)))
-    notes = []
-    if any(len(arm.at_risk) < len(times) and not arm.withheld for arm in result.arms):
-        notes.append("A dot withholds a count that is within four people of the one before.")
+    notes = ["After the start, counts are rounded to the nearest five, for privacy."]
     if any(arm.withheld for arm in result.arms):
         notes.append("An arm with a withheld count is counted only at the start.")
     return Grid("People at risk", ("At risk at", *times.values()), rows, note=" ".join(notes))

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.analyses.effect import notes, tables
 from core.analyses.effect.checks import check_request, check_treatment
+from core.analyses.effect.compliance import hides_treatment
 from core.analyses.effect.disclosure import check_arms_can_be_shown, check_groups_can_be_shown
 from core.analyses.effect.dose import straightness_p_value
 from core.analyses.effect.estimators import Findings
@@ -130,10 +131,13 @@ def _options(spec: EffectSpec, sample: Sample) -> dict[str, Any]:
 
 
 def _with_indirect(result: EffectResult, study: Study, found: Indirect) -> EffectResult:
-    measures = _grouped_by(study.sample, study.identification)
+    measures, unadjusted = _grouped_by(study.sample, study.identification), result.unadjusted
+    if found.instrument and measures[1:] and hides_treatment(study.sample, measures[0]):
+        measures, unadjusted = measures[:1], None
     return result.model_copy(
         update={
-            "summary": found.summary(result.contrast, result.unadjusted),
+            "summary": found.summary(result.contrast, unadjusted),
+            "unadjusted": unadjusted,
             "group_sizes": tuple(tables.tabulate_sizes(study.sample, each) for each in measures),
             "effect": found.effect,
             "instrument": found.instrument,

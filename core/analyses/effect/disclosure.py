@@ -11,7 +11,7 @@ import numpy as np
 from core.analyses.effect.figures import Count
 from core.analyses.effect.proportions import Proportion
 from core.analyses.effect.sample import COMPETING, EVENT, Measure, Sample
-from core.base import SMALLEST_GROUP, Floats, Mask, Refusal
+from core.base import SMALLEST_GROUP, Floats, Ints, Mask, Refusal
 
 _FEW = range(1, SMALLEST_GROUP)
 
@@ -23,6 +23,8 @@ COARSE_DEGREES = 2 * MIDPOINT
 _SMALLEST_ARM = 2 * _FEW[-1] + 1
 """In a smaller arm, to say which side has only a few would narrow the count down."""
 _HIGHEST_RISK = 0.99
+_MOST_STRAY_ROWS, _MOST_STRAY_SHARE = 20, 0.1
+"""Of an arm. More gaps may be those of a few sites, and to leave them out could bias the effect."""
 
 
 def are_few(sample: Sample, rows: Mask) -> bool:
@@ -30,16 +32,25 @@ def are_few(sample: Sample, rows: Mask) -> bool:
 
 
 def _is_withheld(sample: Sample, cell: Mask) -> bool:
-    """Rows are counted, since a subject may be a site, and no result says whose they are."""
-    return not sample.randomised and int(cell.sum()) in _FEW
+    return not sample.randomised and are_few(sample, cell)
+
+
+def has_few_on_a_side(sample: Sample, rows: Mask) -> bool:
+    """Whether only a few people have the event, or lack it, in however many rows."""
+    sides = _sides(sample, rows).values()
+    return bool(sample.outcome.levels) and any(_is_withheld(sample, side) for side in sides)
 
 
 def small_side(sample: Sample, rows: Mask) -> Count | None:
-    """Whether those of the rows with the event, or those without it, are too few to be counted."""
-    if not sample.outcome.levels:
+    """The side whose count is withheld and taken as `MIDPOINT`, which only a few rows can be."""
+    if not has_few_on_a_side(sample, rows):
         return None
-    sides = _sides(sample, rows)
-    return next((side for side in sides if _is_withheld(sample, sides[side])), None)
+    return next((side for side, cell in _sides(sample, rows).items() if cell.sum() in _FEW), None)
+
+
+def cannot_be_shown(sample: Sample, rows: Mask) -> bool:
+    """A few subjects with many events may be sites, whose risk no fixed count could stand for."""
+    return has_few_on_a_side(sample, rows) and not small_side(sample, rows)
 
 
 def _sides(sample: Sample, rows: Mask) -> dict[Count, Mask]:
@@ -74,17 +85,30 @@ def possible_risks(sample: Sample, rows: Mask, found: Proportion) -> list[Propor
     return [Proportion(share if side == "events" else 1 - share, size) for share in shares]
 
 
-def stray_gaps(missing: Mask, arms: Floats) -> Mask:
-    """The rows without an outcome, in each arm that has only a few.
+def stray_gaps(missing: Mask, arms: Floats, people: Ints) -> Mask:
+    """The rows without an outcome, in each arm where only a few people have any.
 
     They are left out, in a trial too, since a risk and its events would give their number back.
     """
-    few = [arm for arm in np.unique(arms) if (missing & (arms == arm)).sum() in _FEW]
-    return missing & np.isin(arms, few)
+
+    def are_stray(arm: Mask) -> bool:
+        gaps, most = people[missing & arm], min(_MOST_STRAY_ROWS, _MOST_STRAY_SHARE * arm.sum())
+        return len(np.unique(gaps)) in _FEW and (len(gaps) in _FEW or len(gaps) <= most)
+
+    return missing & np.isin(arms, [arm for arm in np.unique(arms) if are_stray(arms == arm)])
 
 
 def check_arms_can_be_shown(sample: Sample) -> None:
     for arm in sample.arms:
+        if cannot_be_shown(sample, arm):
+            raise Refusal(
+                "too_few_rows",
+                f"Too few rows: in a level of {sample.treatment.name!r}, only {A_FEW} subjects "
+                "have the event, or lack it. Its risk would single them out, and an interval from "
+                "so few would not hold. Use more subjects, name two other levels as `treated` and "
+                "`reference`, or set `randomised` if this is a trial.",
+                column=sample.treatment.name,
+            )
         if small_side(sample, arm) and (arm & sample.observed).sum() < _SMALLEST_ARM:
             raise Refusal(
                 "too_few_rows",
@@ -98,7 +122,8 @@ def check_arms_can_be_shown(sample: Sample) -> None:
 def check_groups_can_be_shown(sample: Sample, measures: Iterable[Measure]) -> None:
     """For an instrument or the front door, whose intervals would not hold with so few anyway."""
     for measure in measures:
-        if any(small_side(sample, measure.values == code) for code in range(len(measure.levels))):
+        groups = (measure.values == code for code in range(len(measure.levels)))
+        if any(has_few_on_a_side(sample, group) for group in groups):
             raise Refusal(
                 "too_few_rows",
                 f"Too few rows: in a level of {measure.name!r}, only {A_FEW} people have the "

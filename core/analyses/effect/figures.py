@@ -155,7 +155,7 @@ class Arm(Frozen):
     incidence: tuple[RiskByTime, ...] = Field(
         description="The adjusted risk over time, in steps of at least five events."
     )
-    at_risk: tuple[AtRisk, ...]
+    at_risk: tuple[AtRisk, ...] = Field(description="After the start, to the nearest five.")
 
     @property
     def is_coarse(self) -> bool:

@@ -28,14 +28,13 @@ class Indirect:
     warnings: tuple[DataWarning, ...] = ()
     instrument: InstrumentStrength | None = None
 
-    def summary(self, contrast: Contrast, unadjusted: Estimate) -> str:
+    def summary(self, contrast: Contrast, unadjusted: Estimate | None) -> str:
         if isinstance(self.effect, Unbounded):
             lead = f"{TOO_WEAK.capitalize()} to {contrast.description}."
             return " ".join([lead, "The 95% interval has no ends.", *self.sentences])
         lead = f"{self.lead}, {contrast.description}, is {quoted(self.effect, contrast)}."
-        return " ".join(
-            [lead, f"Unadjusted, it is {quoted(unadjusted, contrast)}.", *self.sentences]
-        )
+        beside = [f"Unadjusted, it is {quoted(unadjusted, contrast)}."] if unadjusted else []
+        return " ".join([lead, *beside, *self.sentences])
 
 
 def filled_outcome(sample: Sample, beside: Floats) -> Floats:

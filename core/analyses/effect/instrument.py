@@ -5,8 +5,11 @@ The interval inverts Anderson and Rubin's (1949) test, so it holds however weak 
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from core.analyses.effect import compliance
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT
 from core.analyses.effect.figures import NOTABLE, Estimate, Figure, Interval
 from core.analyses.effect.imputation import pooled
 from core.analyses.effect.indirect import Indirect, family_of, filled_outcome, unexplained, variance
@@ -23,6 +26,11 @@ WEAK_BELOW = 10
 
 _MIN_FREE_SHARE = 0.02
 _NEGLIGIBLE = 1e-9
+_WITHHELD = (
+    f"At a level of the instrument, only {A_FEW} people differ from the rest in their treatment. "
+    f"So small a count is withheld for privacy: it is taken as {MIDPOINT}, and the intervals allow "
+    "for that."
+)
 
 
 class ConfidenceSet(NamedTuple):
@@ -63,12 +71,16 @@ def check_instrument(sample: Sample, name: str) -> None:
             "people with an outcome.",
             column=name,
         )
+    compliance.find_strays(sample, instrument)
 
 
 def by_instrument(sample: Sample, name: str) -> Indirect:
     instrument, treatment = sample.measure(name), sample.treatment
-    reduced_form, first_stage = pooled(sample, lambda each: _shifts(each, instrument))
-    if abs(first_stage.estimate) < _NEGLIGIBLE:
+    strays = compliance.find_strays(sample, instrument)
+    taken = [treatment.values, *([compliance.treatment_without(sample, strays)] if strays else [])]
+    reduced_form, exact, *without = pooled(sample, lambda each: _shifts(each, instrument, taken))
+    first_stage = compliance.with_fixed_count(without[0], strays) if strays else exact
+    if min(abs(exact.estimate), abs(first_stage.estimate)) < _NEGLIGIBLE:
         raise Refusal(
             "weak_instrument",
             f"The instrument {name!r} does not move {treatment.name!r} at all in these rows, so it "
@@ -91,20 +103,21 @@ def by_instrument(sample: Sample, name: str) -> Indirect:
         if found.interval
         else Unbounded(estimate=ratio.estimate, p_value=p_value)
     )
-    noise = first_stage.standard_error / abs(first_stage.estimate)
+    noise = exact.standard_error / abs(exact.estimate)
     strength = InstrumentStrength(
         step=_step(instrument),
         first_stage=Figure(estimate=first_stage.estimate, interval=first_stage.interval),
         reduced_form=Figure(estimate=reduced_form.estimate, interval=reduced_form.interval),
-        f_statistic=noise**-2 if noise > _NEGLIGIBLE else None,
+        f_statistic=noise**-2 if noise > _NEGLIGIBLE and not strays else None,
         weak=noise**2 > 1 / WEAK_BELOW or not found.interval,
         ruled_out=found.ruled_out,
     )
-    return _worded(sample, name, effect, strength)
+    worded = _worded(sample, name, effect, strength)
+    return replace(worded, sentences=(*worded.sentences, _WITHHELD)) if strays else worded
 
 
-def _shifts(sample: Sample, instrument: Measure) -> tuple[Fit, Fit]:
-    """The reduced form and the first stage, with the covariates partialled out of both sides."""
+def _shifts(sample: Sample, instrument: Measure, taken: list[Floats]) -> tuple[Fit, ...]:
+    """The reduced form and each first stage, with the covariates partialled out of both sides."""
     free = unexplained(sample, instrument.values)
     is_fixed = variance(sample, free) < _MIN_FREE_SHARE * variance(sample, instrument.values)
     if is_fixed and not sample.is_redrawn:
@@ -120,7 +133,7 @@ def _shifts(sample: Sample, instrument: Measure) -> tuple[Fit, Fit]:
         left, missed = residuals_of(sample, target, instrument.values, family=family_of(target))
         return solve(sample, free * left, free**2, bias=sample.centred(instrument.values) * missed)
 
-    return shift(filled_outcome(sample, instrument.values)), shift(sample.treatment.values)
+    return shift(filled_outcome(sample, instrument.values)), *map(shift, taken)
 
 
 def _step(instrument: Measure) -> str:

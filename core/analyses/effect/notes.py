@@ -103,7 +103,7 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
     if not sample.observed.all():
         yield "People with an outcome were weighted by the inverse of their chance of having one."
         if not all((arm & ~sample.observed).any() for arm in sample.arms):
-            yield f"In any arm where only {A_FEW} rows lacked one, those were left out."
+            yield f"In any arm where only {A_FEW} people had a few such gaps, those were left out."
     if spec.subgroups:
         yield "Each subgroup was analysed on its own, and Wald's test compares their effects."
         if has_arms and sample.outcome.levels:

@@ -75,7 +75,7 @@ def prepare(spec: EffectSpec, table: Table, *, also: Sequence[str] = ()) -> tupl
     rows, clusters = _in_fixed_order(spec, table, rows, limit, in_sets=matched is not None)
     if arms:
         column = table.column(spec.outcome)
-        stray = stray_gaps(np.isnan(column.values[rows]), treatment.values[rows])
+        stray = stray_gaps(np.isnan(column.values[rows]), treatment.values[rows], clusters)
         dropped = Counter(dropped) + _reasons_for_gaps(column, rows[stray])
         rows, clusters = rows[~stray], clusters[~stray]
     outcome, events = _read_outcome(spec, table, rows, clusters)

@@ -44,7 +44,9 @@ class EffectResult(FurtherMeasures, AnalysisResult):
     effect: Estimate | Unbounded = Field(
         description="With `follow_up`, the difference in risk by the horizon."
     )
-    unadjusted: Estimate
+    unadjusted: Estimate | None = Field(
+        description="Null only with an instrument, where it would describe a few non-compliers."
+    )
     arms: tuple[Arm, ...] = Field(default=(), description="The reference comes first.")
     comparisons: tuple[Comparison, ...] = Field(
         default=(), description="Of three arms or more, each against the reference."

@@ -53,7 +53,9 @@ class InstrumentStrength(Frozen):
     step: str = Field(description="The change in the instrument that the two shifts are for.")
     first_stage: Figure = Field(description="On the treatment.")
     reduced_form: Figure = Field(description="On the outcome: in a trial, the intention to treat.")
-    f_statistic: float | None = Field(description="Robust. Null if the first stage has no error.")
+    f_statistic: float | None = Field(
+        description="Robust. Null if the first stage has no error, or rests on a withheld count."
+    )
     weak: bool = Field(description="Whether F is below 10.")
     ruled_out: Interval | None = Field(
         description="Where the interval is unbounded, any range of effects that it leaves out."

@@ -7,7 +7,12 @@ import numpy as np
 
 from core.analyses.effect import interaction
 from core.analyses.effect.checks import check_covariate, check_sample
-from core.analyses.effect.disclosure import are_few, check_arms_can_be_shown, small_side
+from core.analyses.effect.disclosure import (
+    are_few,
+    check_arms_can_be_shown,
+    has_few_on_a_side,
+    small_side,
+)
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import Estimand, SubgroupEffect, Subgroups
 from core.analyses.effect.findings import find
@@ -100,7 +105,7 @@ def _singles_out_the_rest(sample: Sample, whole: Mask, levels: Sequence[_Level])
     return any(
         are_few(sample, arm & rest)
         or are_few(sample, arm & rest & sample.observed)
-        or small_side(sample, arm & uncounted)
+        or has_few_on_a_side(sample, arm & uncounted)
         # The sum of two withheld counts would narrow them down.
         or ((arm & uncounted).any() and not (arm & rest).any())
         for arm in (sample.arms if sample.treatment.levels else [whole])

@@ -8,6 +8,7 @@ from scipy import special
 
 from core.analyses.effect.disclosure import (
     COARSE_DEGREES,
+    cannot_be_shown,
     possible_risks,
     small_side,
     withheld_counts,
@@ -111,12 +112,12 @@ def _incidence(
 
 
 def _at_risk(sample: Sample, events: Events, rows: Mask) -> Iterator[AtRisk]:
-    shown = np.inf
+    """Rounded after the start, or a subtraction would give a few drop-outs or events away."""
+    everyone = sample.people(rows)
     for time in _round_times(events.horizon):
         people = sample.people(rows & (events.time >= time))
-        if people == shown or shown - people >= SMALLEST_GROUP:
-            shown = people
-            yield AtRisk(time=time, people=people)
+        nearest = min(SMALLEST_GROUP * round(people / SMALLEST_GROUP), everyone)
+        yield AtRisk(time=time, people=nearest if time else everyone)
 
 
 def _round_times(horizon: float) -> list[float]:
@@ -146,6 +147,8 @@ def tabulate_doses(sample: Sample, found: Findings) -> Iterator[DosePoint]:
         fit = fit * sample.outcome.unit + sample.outcome.centre
         mean, low, high = np.clip([fit.estimate, *fit.interval], *bounds)
         rows = np.isclose(given, dose, atol=1e-3 * sample.treatment.unit, rtol=0)
+        if has_few_doses and cannot_be_shown(sample, rows):
+            continue
         if has_few_doses and small_side(sample, rows):
             # With about a knot for each dose, the curve passes through each one's own risk.
             size = int(rows.sum())

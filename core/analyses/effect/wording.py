@@ -65,7 +65,7 @@ def summarise(result: EffectResult, effect: Estimate, sample: Sample) -> str:
         if not is_shown:
             what = "average trend" if contrast.scale == "slope" else f"effect{on}"
             sentences.append(f"The interval includes zero, so no {what} is shown.")
-        if result.adjust_for:
+        if result.adjust_for and result.unadjusted:
             sentences.append(f"Unadjusted, it is {quoted(result.unadjusted, contrast)}.")
         sentences += _bend(result)
         sentences += _other_scales(result)
@@ -100,7 +100,7 @@ def _lead(result: EffectResult) -> str:
 
 
 def _bend(result: EffectResult) -> Iterator[str]:
-    if not result.bends:
+    if not (result.bends and result.curve[1:]):
         return
     factor = shown_in(result.contrast)[0]
     measured, unit = f"mean {result.outcome}", ""

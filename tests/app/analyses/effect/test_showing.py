@@ -79,8 +79,8 @@ def test_names_keep_what_tells_them_apart(names, shown):
 def test_people_at_risk_are_counted_at_the_charts_ticks(arms, html):
     grid, ticks = grids.at_risk_grid(arms), ["0", "100", "200", "300", "365"]
     assert list(grid.header[1:]) == ticks == charts(html)[0][:5]
-    assert grid.rows[0][3] == "·"
-    assert "A dot withholds" in html
+    assert {cell[-1] for row in grid.rows for cell in row[2:]} <= set("05")
+    assert "rounded to the nearest five" in html
 
 
 def test_the_notes_say_what_they_are_about(html):

@@ -96,7 +96,7 @@ def test_a_weighted_risk_does_not_show_one_persons_weight(rng):
     assert risk / 2.5 != pytest.approx(own, rel=1e-4)
 
 
-@pytest.mark.parametrize(("events", "shown"), [(4, None), (48, 48)])
+@pytest.mark.parametrize(("events", "shown"), [(4, None), (60, 60)])
 def test_rows_are_counted_since_a_subject_may_be_a_small_site(events, shown):
     table = replace(counted((144, 72), (144, events)), subject=np.arange(288.0) // 12)
     arm = cohort(table).arms[1]
@@ -233,11 +233,71 @@ def test_the_subgroup_that_responds_best_is_shown_and_its_count_is_not():
     assert "taken as 2.5" in report
 
 
-def test_the_events_of_a_few_sites_are_those_of_their_patients():
+def visited(table, visits=6):
+    return replace(table, subject=np.arange(len(table.columns[0].values)) // visits * 1.0)
+
+
+@pytest.mark.parametrize("events", [5, 12, 24, 576, 595])
+def test_many_events_of_a_few_subjects_are_refused(events):
+    table = visited(counted((600, 120), (600, events)))
+    with pytest.raises(Refusal, match="in a level of 't', only 1 to 4 subjects") as refused:
+        cohort(table)
+    assert refused.value.code == "too_few_rows"
+    assert trial(table).arms[1].events == events
+
+
+def test_the_events_of_a_few_sites_are_never_taken_for_a_few_patients():
     site, patient = np.divmod(np.arange(2400), 100)
     y = np.where(site >= 12, (site == 12) & (patient < 60), patient < 5)
-    result = cohort(replace(table_of(t=site >= 12, y=y), subject=1.0 * site))
-    assert [(arm.events, arm.mean) for arm in result.arms] == [(60, pytest.approx(0.05))] * 2
+    table = replace(table_of(t=site >= 12, y=y), subject=1.0 * site)
+    assert [(arm.events, arm.mean) for arm in trial(table).arms] == [(60, pytest.approx(0.05))] * 2
+    with pytest.raises(Refusal, match="only 1 to 4 subjects"):
+        cohort(table)
+
+
+@pytest.mark.parametrize(("events", "levels"), [(12, "bc"), (30, "abcd")])
+def test_the_events_of_a_few_subjects_are_in_no_subgroup_nor_the_rest(events, levels):
+    sizes, counts = [120, 180, 240, 300] * 2, [60] * 7 + [events]
+    y = np.concatenate([np.arange(n) < k for n, k in zip(sizes, counts, strict=True)])
+    table = table_of(t=np.repeat([0, 1], 840), y=y, g=np.repeat(list("abcd" * 2), sizes))
+    (group,) = cohort(visited(table), subgroups=["g"]).subgroups
+    assert "".join(level.level for level in group.levels) == levels
+
+
+@pytest.mark.parametrize(("counts", "doses"), [((120, 60, 12), [0, 10]), ((24, 6, 24), [])])
+def test_a_dose_whose_events_are_those_of_a_few_subjects_is_left_out(counts, doses):
+    y = np.concatenate([np.arange(300) < events for events in counts])
+    result = cohort(visited(table_of(t=np.repeat([0, 10, 20], 300), y=y)), types={"t": "number"})
+    assert [point.dose for point in result.curve] == doses
+    assert render_report(result)
+
+
+def test_the_competing_and_late_events_of_a_few_subjects_are_withheld():
+    result = cohort(visited(followed(0, competing=8, late=8), 4), **FOLLOW_UP)
+    arm = result.arms[1]
+    assert (arm.competing_events, arm.withheld) == (None, ("competing_events",))
+    assert result.hazard_ratio is None
+
+
+@pytest.mark.parametrize(("gaps", "kept"), [(12, 0), (20, 20)])
+def test_the_missing_outcomes_of_a_few_subjects_are_left_out(rng, gaps, kept):
+    y, z = rng.normal(size=(2, 800))
+    y[:gaps] = np.nan
+    result = effect(visited(table_of(t=np.arange(800) // 400, y=y, z=z), 4))
+    assert (result.arms[0].missing_outcomes, result.rows.used) == (kept, 800 - gaps + kept)
+
+
+@pytest.mark.parametrize("randomised", [False, True])
+def test_those_at_risk_do_not_tell_a_few_drop_outs_from_none(randomised):
+    def at_risk(lost):
+        time = np.tile(np.r_[np.linspace(1, 99, 43), np.full(160, 150.0)], 2)
+        time[406 - lost :] = 50
+        table = table_of(t=np.repeat([0, 1], 203), y=np.tile(np.arange(203) < 43, 2), time=time)
+        arm = cohort(table, randomised=randomised, **FOLLOW_UP).arms[1]
+        return [point.people for point in arm.at_risk]
+
+    assert at_risk(0) == at_risk(1) == [203, 195, 185, 175, 170, 160]
+    assert at_risk(4)[-1] == at_risk(5)[-1] == 155
 
 
 def test_many_gaps_at_a_few_sites_are_weighted_for(rng):
@@ -261,3 +321,61 @@ def test_an_instrument_is_refused_where_a_group_has_few_events():
         cohort(counted((200, 3), (200, 40), z=offer), instrument="z")
     with pytest.raises(Refusal, match="in a level of 't', only 1 to 4"):
         cohort(counted((200, 40), (200, 3), z=np.arange(400) >= 20), instrument="z")
+
+
+def offered(refusers, takers=0, y=None, **columns):
+    """Of 200 who were offered the drug, some refuse it. Of 200 who were not, some take it."""
+    row = np.arange(400)
+    taken = np.where(row >= 200, row < 400 - refusers, row < takers)
+    y = np.where(row >= 200, row % 2 == 0, row % 5 == 0) if y is None else y
+    return table_of(t=taken, y=y, z=row >= 200, **columns)
+
+
+@pytest.mark.parametrize("takers", [0, 3, 40])
+@pytest.mark.parametrize("is_risk", [False, True])
+@pytest.mark.parametrize("adjust_for", [[], ["age"]])
+def test_an_instrument_gives_the_same_for_each_count_of_non_compliers(takers, is_risk, adjust_for):
+    y, age = np.random.default_rng(0).normal(size=(2, 400))
+    tables = (offered(k, takers, None if is_risk else y, age=age) for k in (1, 4))
+    one, four = (effect(table, instrument="z", adjust_for=adjust_for) for table in tables)
+    share = 1 - (2.5 + {3: 2.5}.get(takers, takers)) / 200
+    # The rows' order follows their values. It decides the last digits, and the models' folds.
+    near = 5e-3 if adjust_for else 1e-9
+    for result in (one, four):
+        assert result.instrument.first_stage.estimate == pytest.approx(share, abs=2 * near)
+        assert (result.unadjusted, result.instrument.f_statistic) == (None, None)
+        assert [group.column for group in result.group_sizes] == ["z"]
+    assert one.effect.interval == pytest.approx(four.effect.interval, abs=near)
+    assert "taken as 2.5" in Document(render_report(one)).text
+
+
+def test_the_events_of_non_compliers_cannot_be_found_by_subtraction():
+    few, enough = (cohort(offered(refusers), instrument="z") for refusers in (6, 10))
+    assert (few.unadjusted, [group.column for group in few.group_sizes]) == (None, ["z"])
+    assert few.instrument.first_stage.estimate == pytest.approx(0.97)
+    assert [size.events for group in enough.group_sizes for size in group.levels] == [
+        *(40, 100),
+        *(45, 95),
+    ]
+    assert enough.unadjusted.estimate == pytest.approx(95 / 190 - 45 / 210)
+
+
+def test_non_compliers_are_counted_in_subjects():
+    y = np.random.default_rng(0).normal(size=400)
+    for rows in (4, 8, 16):
+        result = cohort(visited(offered(rows, y=y), 4), instrument="z")
+        assert result.instrument.first_stage.estimate == pytest.approx(1 - 2.5 / 50)
+    with pytest.raises(Refusal, match="too large a part"):
+        cohort(visited(offered(20, y=y), 20), instrument="z")
+
+
+def test_intervals_hold_the_truth_with_a_few_non_compliers(rng):
+    offer, held = np.arange(120) >= 60, []
+    for _ in range(200):
+        frailty = rng.normal(size=120)
+        taken = offer & (frailty < 1.7)
+        table = table_of(t=taken, y=3 * taken + frailty + rng.normal(size=120) / 2, z=offer)
+        if (result := cohort(table, instrument="z")).unadjusted is None:
+            held.append(result.effect.interval[0] < 3 < result.effect.interval[1])
+    assert len(held) > 100
+    assert np.mean(held) >= 0.95
