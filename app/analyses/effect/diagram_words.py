@@ -51,5 +51,6 @@ def finding_words(implication: Implication) -> str:
         return "cannot be tested on these rows"
     chance = f"p {figures.p_value(implication.p_value)}"
     if implication.contradicted:
-        return f"linked, with strength {implication.strength:.2f} ({chance})"
+        digits = 1 if implication.rounded else 2
+        return f"linked, with strength {implication.strength:.{digits}f} ({chance})"
     return chance

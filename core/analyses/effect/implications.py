@@ -12,6 +12,7 @@ from core.data.table import Table
 from core.data.variables import check_columns, draw_variables
 from core.diagram import Diagram
 from core.stats.conditional import ConditionalDependence, measure_conditional_dependence
+from core.stats.rounding import has_small_cell, p_bound, round_strength
 from core.stats.sieve import expand
 
 MAX_PAIRS = 150
@@ -24,6 +25,11 @@ class Independence(NamedTuple):
     a: str
     b: str
     given: tuple[str, ...]
+
+
+class _Test(NamedTuple):
+    found: ConditionalDependence
+    rounded: bool
 
 
 def implied_independences(
@@ -54,19 +60,26 @@ def check_independences(
     """Each on the rows that have its own columns, one row a person. The least likely first."""
     tests = {independence: _test(independence, table, seed) for independence in implied}
     level = FALSE_ALARM_RATE / max(sum(test is not None for test in tests.values()), 1)
-    checked = (
-        Implication(
-            **independence._asdict(),
-            p_value=test and test.p_value,
-            strength=test and test.strength,
-            contradicted=test is not None and test.p_value < level,
-        )
-        for independence, test in tests.items()
-    )
+    checked = (_shown(independence, test, level) for independence, test in tests.items())
     return tuple(sorted(checked, key=lambda i: (i.p_value is None, i.p_value, -(i.strength or 0))))
 
 
-def _test(independence: Independence, table: Table, seed: int) -> ConditionalDependence | None:
+def _shown(independence: Independence, test: _Test | None, level: float) -> Implication:
+    if test is None:
+        return Implication(
+            **independence._asdict(), p_value=None, strength=None, contradicted=False
+        )
+    found, rounded = test
+    return Implication(
+        **independence._asdict(),
+        p_value=p_bound(found.p_value) if rounded else found.p_value,
+        strength=round_strength(found.strength) if rounded else found.strength,
+        contradicted=found.p_value < level,
+        rounded=rounded,
+    )
+
+
+def _test(independence: Independence, table: Table, seed: int) -> _Test | None:
     names = (independence.a, independence.b, *independence.given)
     try:
         check_columns(table, names)
@@ -75,4 +88,5 @@ def _test(independence: Independence, table: Table, seed: int) -> ConditionalDep
         return None
     a, b, *given = (expand(drawn[name]) for name in names)
     test = measure_conditional_dependence(a, b, given)
-    return test if test.testable else None
+    rounded = has_small_cell(drawn[independence.a].values, drawn[independence.b].values)
+    return _Test(test, rounded) if test.testable else None

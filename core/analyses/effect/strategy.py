@@ -6,6 +6,7 @@ from pydantic import Field
 
 from core.analyses.effect.figures import Figure, Interval
 from core.base import Frozen
+from core.stats.rounding import Rounded
 
 NodeRole = Literal[
     "treatment",
@@ -79,6 +80,7 @@ class Implication(Frozen):
     p_value: float | None = Field(description="Null if the data cannot test it.")
     strength: float | None = Field(description="The dependence found, on a correlation's scale.")
     contradicted: bool = Field(description="Allowing for the number of tests.")
+    rounded: Rounded = False
 
 
 class DiagramAccount(Frozen):

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from core.analyses.graph.discovery import Discovery, Names
 from core.analyses.graph.result import DroppedLink, GraphEdge
-from core.analyses.pair.rounding import has_small_cell, round_strength
 from core.data.variables import Variable
 from core.stats.conditional import SieveRegression
+from core.stats.rounding import has_small_cell, round_strength
 from core.stats.sieve import expand
 
 _STRONG = 0.2
@@ -55,7 +55,9 @@ def with_paths_checked(
 
     checked = (link.model_copy(update={"explained": joined(link.a, link.b)}) for link in dropped)
     kept = (link for link in checked if link.strength >= _STRONG or not link.explained)
-    return tuple(
+    shown = (
         link.model_copy(update={"strength": round_strength(link.strength)} if link.rounded else {})
-        for link in sorted(kept, key=lambda link: (link.explained, -link.strength))
+        for link in kept
     )
+    # By what is shown, since a link's place between two others would tell its strength.
+    return tuple(sorted(shown, key=lambda link: (link.explained, -link.strength)))

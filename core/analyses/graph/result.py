@@ -6,10 +6,10 @@ from pydantic import Field
 
 from core.analyses.graph.spec import Algorithm, IndependenceTest
 from core.analyses.pair.result import Probabilities
-from core.analyses.pair.rounding import Rounded
 from core.analyses.pair.structures import Reason, Verdict
 from core.base import Frozen
 from core.results import AnalysisResult, Rows
+from core.stats.rounding import Rounded
 from core.wording import counted
 
 Mark = Literal["-->", "<->", "o->", "o-o", "---"]

@@ -3,7 +3,7 @@
 from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import Look, conclude_with_care, safer_test, with_sides
 from core.analyses.pair.result import Names, PairResult
-from core.analyses.pair.rounding import round_dependence
+from core.analyses.pair.rounding import Figures
 from core.analyses.pair.sample import draw_pair, shown_trend
 from core.analyses.pair.spec import PairSpec, statements
 from core.analyses.pair.summary import disagreement_warnings, summarise_pair
@@ -15,6 +15,7 @@ from core.data.retry import retry_without_suspects
 from core.data.sample import count_rows, describe_run
 from core.data.table import Table
 from core.stats.dependence import SIGNIFICANCE
+from core.stats.rounding import round_dependence
 
 
 def analyse_pair(
@@ -25,12 +26,14 @@ def analyse_pair(
     brief: bool = False,
     significance: float = SIGNIFICANCE,
     exact: bool = False,
+    coarser: Figures | None = None,
 ) -> PairResult:
     """Say how two columns are related.
 
     `brief` leaves out evidence that changes no verdict. The pair is `independent` unless the
     dependence test's p-value is below `significance`. `exact` leaves `dependence` and
-    `evidence` unrounded, for a caller that decides something by them.
+    `evidence` unrounded, for a caller that decides something by them. `coarser` is what to say
+    in place of the rounded figures.
     """
 
     def look(table: Table, *, brief: bool = True, progress: Progress = no_progress) -> Look:
@@ -49,6 +52,8 @@ def analyse_pair(
         shown = round_dependence(test, significance)
         # The detector's scores follow the counts, and no verdict reads them on so short a scale.
         evidence = evidence.model_copy(update={"classifier": None})
+    if coarser:
+        shown, trend = coarser.dependence, trend._replace(association=coarser.association)
 
     drawn = len(sample.canonical.rows)
     used = min(drawn, METHOD_ROWS) if seen.linked else drawn

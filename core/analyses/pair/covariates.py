@@ -16,7 +16,6 @@ from core.analyses.pair.covariate_summary import summarise_adjusted_pair
 from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import undermining, with_sides
 from core.analyses.pair.result import AdjustedPairResult, Adjustment, Evidence, Finding, Names
-from core.analyses.pair.rounding import p_bound, round_dependence, round_strength, round_up
 from core.analyses.pair.sample import PairSample, check_pair, draw_pair, shown_trend
 from core.analyses.pair.spec import PairSpec, statements
 from core.analyses.pair.structures import Reason, Structure
@@ -34,6 +33,7 @@ from core.stats.conditional import (
     measure_conditional_dependence,
 )
 from core.stats.dependence import SIGNIFICANCE, Dependence, measure_dependence
+from core.stats.rounding import p_bound, round_dependence, round_strength, round_up
 from core.stats.sieve import expand
 from core.wording import listed
 

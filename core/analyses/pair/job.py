@@ -13,7 +13,6 @@ from core.analyses.pair.candidates import (
 )
 from core.analyses.pair.covariates import analyse_adjusted_pair, check_adjusted_pair
 from core.analyses.pair.result import AdjustedPairResult, Candidate, PairResult, SetApart
-from core.analyses.pair.rounding import WHY_ROUNDED, round_strength
 from core.analyses.pair.sample import check_pair
 from core.analyses.pair.spec import PairSpec
 from core.analyses.pair.summary import describe_candidates
@@ -21,6 +20,7 @@ from core.analysis import Analysis
 from core.base import Frozen, Progress
 from core.data.sample import input_digest
 from core.data.table import Table
+from core.stats.rounding import WHY_ROUNDED, round_strength
 
 _CANDIDATES_A_TASK = 20
 

@@ -7,11 +7,11 @@ from pydantic import Field
 from core.analyses.pair.association import Association
 from core.analyses.pair.paper.evidence import CanEvidence, DeltaEvidence
 from core.analyses.pair.plot import Plot
-from core.analyses.pair.rounding import Rounded
 from core.analyses.pair.structures import Basis, Link, Reason, Structure, Verdict
 from core.base import Frozen
 from core.results import AnalysisResult, Rows
 from core.stats.dependence import Dependence
+from core.stats.rounding import Rounded
 
 
 class Probabilities(Frozen):

@@ -1,68 +1,22 @@
-"""What may be said of two columns whose table has few cells, one of them of only a few people.
+"""A pair's own figures, where a small cell has them rounded."""
 
-Exact figures would give that count back, so the plot is withheld, correlations and strengths are
-given to one decimal, and p-values as bounds. Every decision is made on the exact figures.
-"""
-
-import math
-from typing import Annotated
-
-import numpy as np
-from pydantic import Field
+from typing import NamedTuple
 
 from core.analyses.pair.association import Association
-from core.base import SMALLEST_GROUP, Floats
 from core.stats.dependence import Dependence
+from core.stats.rounding import LARGEST, round_strength, round_up
 
-WHY_ROUNDED = (
-    "Correlations and strengths are rounded to one decimal (0.9 at most), intervals are widened "
-    "and p-values are upper bounds, "
-    f"since exact figures would give away a group of fewer than {SMALLEST_GROUP} people."
-)
-
-Rounded = Annotated[
-    bool,
-    Field(exclude_if=lambda rounded: not rounded, description=f"Only if true. {WHY_ROUNDED}"),
-]
-
-_FEW_CELLS = 50  # Two scales of seven points.
-_LARGEST = 0.9  # In a small table, 1.0 would say that exactly one person is the exception.
 _WIDE = 0.4
-_P_BOUNDS = (0.001, 0.01, 0.05)
 
 
-def has_small_cell(a: Floats, b: Floats) -> bool:
-    (rows, row), (columns, column) = (np.unique(side, return_inverse=True) for side in (a, b))
-    if len(rows) * len(columns) > _FEW_CELLS:
-        return False
-    counts = np.bincount(row * len(columns) + column)
-    return bool(counts[counts > 0].min() < SMALLEST_GROUP)
-
-
-def round_strength(value: float) -> float:
-    # Adding zero drops the sign of −0.0.
-    return round(max(-_LARGEST, min(value, _LARGEST)), 1) + 0.0
-
-
-def round_up(value: float, parts: int = 10) -> float:
-    return math.ceil(parts * value) / parts
-
-
-def p_bound(value: float, level: float = 1) -> float:
-    """Just under the next usual level, or `level`, so that `p < 0.01` still holds where it did."""
-    level = math.floor(round(level * 1e6, 3)) / 1e6  # So that it is known for a bound.
-    above = (bound for bound in (*_P_BOUNDS, level) if value < bound)
-    return math.nextafter(min(above, default=1), 0)
+class Figures(NamedTuple):
+    association: Association
+    dependence: Dependence
 
 
 def round_association(found: Association) -> Association:
     low, high = found.interval
     # A wide interval owes its width to the few people, so its ends go out to the next half.
     parts = 2 if high - low > _WIDE else 10
-    interval = min(0 - round_up(-low, parts), _LARGEST), max(round_up(high, parts), -_LARGEST)
+    interval = min(0 - round_up(-low, parts), LARGEST), max(round_up(high, parts), -LARGEST)
     return Association(estimate=round_strength(found.estimate), interval=interval)
-
-
-def round_dependence(test: Dependence, level: float = 1) -> Dependence:
-    statistic, p_value = round_strength(test.statistic), p_bound(test.p_value, level)
-    return Dependence(statistic=statistic, p_value=p_value, rows=test.rows)

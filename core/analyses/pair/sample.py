@@ -9,7 +9,7 @@ from core.analyses.pair.association import Association, rank_correlation, rises_
 from core.analyses.pair.canonical import CanonicalPair, canonical_pair
 from core.analyses.pair.disclosure import without_small_cells
 from core.analyses.pair.plot import Plot, plot_pair
-from core.analyses.pair.rounding import has_small_cell, round_association
+from core.analyses.pair.rounding import round_association
 from core.analyses.pair.spec import PairSpec
 from core.base import SMALLEST_GROUP, Floats, InputError, Ints
 from core.data.column_types import may_be_codes
@@ -17,6 +17,7 @@ from core.data.retry import Retry
 from core.data.sample import MAX_ROWS, complete_rows
 from core.data.table import Column, Table
 from core.data.variables import count_levels
+from core.stats.rounding import has_small_cell
 
 
 def suits_a_pair(column: Column, rows: Ints | None = None) -> bool:
@@ -89,7 +90,8 @@ class PairSample:
 
     def plot(self, curve: Floats | None = None) -> Plot:
         levels = self.a.levels, self.b.levels
-        return without_small_cells(plot_pair(self.a.values, self.b.values, curve, levels=levels))
+        columns = self.a.values, self.b.values
+        return without_small_cells(plot_pair(*columns, curve, levels=levels), columns)
 
 
 def shown_trend(sample: PairSample, codes: Retry[Any] | None) -> Trend:

@@ -1,29 +1,41 @@
 """Many pairs at once, with false discoveries controlled across them."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations
 
 from pydantic import TypeAdapter
 from scipy import stats
 
 from core.analyses.pair.analysis import analyse_pair
-from core.analyses.pair.rounding import WHY_ROUNDED, p_bound, round_dependence
-from core.analyses.pair.sample import check_suits_a_pair, suits_a_pair
+from core.analyses.pair.rounding import Figures
+from core.analyses.pair.sample import check_suits_a_pair, draw_pair, suits_a_pair
 from core.analyses.pair.spec import PairOptions, PairSpec, statements
 from core.analyses.pair.verdict import model_sha256
 from core.analyses.pair.wording import headline
+from core.analyses.screen.flags import WEAKEST, possible_figures, weakest
 from core.analyses.screen.result import ScreenedPair, ScreenResult
 from core.analyses.screen.spec import MAX_SCREEN_COLUMNS, MAX_TARGET_SCREEN_COLUMNS, ScreenSpec
 from core.analyses.screen.summary import count_links, describe_passed_over, summarise_screen
-from core.base import InputError, Progress, check_distinct
+from core.base import SMALLEST_GROUP, Frozen, InputError, Progress, check_distinct
 from core.data.sample import complete_rows, describe_run
 from core.data.stage import with_warnings
 from core.data.table import Table
 from core.data.variables import analysable_names
+from core.stats.rounding import WHY_ROUNDED, is_nearly_constant, p_bound, round_dependence, under
 
 PAIRS_A_TASK = 5
 
-_PART = TypeAdapter(list[ScreenedPair])
+
+class _Screened(Frozen):
+    """A pair with its exact test; and for two flags with a small cell, what may be shown."""
+
+    pair: ScreenedPair
+    if_linked: Figures | None = None
+    if_not: Figures | None = None
+
+
+_PART = TypeAdapter(list[_Screened])
 
 
 def plan_screen(spec: ScreenSpec, table: Table) -> int:
@@ -49,21 +61,26 @@ def screen_pairs(spec: ScreenSpec, table: Table, task: int, progress: Progress) 
     pairs = _pairs(spec, table)[task * PAIRS_A_TASK :][:PAIRS_A_TASK]
     part = []
     for a, b in pairs:
-        part.append(_screen_pair(spec, table, a, b))
+        try:
+            part.append(_screen_pair(spec, table, a, b))
+        except InputError as error:
+            why = str(error)
+            pair = ScreenedPair(a=a, b=b, verdict=None, reason="cannot_be_analysed", summary=why)
+            part.append(_Screened(pair=_changed(pair)))
         progress(len(part) / len(pairs))
     return _PART.dump_json(part).decode()
 
 
 def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> ScreenResult:
     """Correct the p-values by Benjamini and Hochberg's rule, and rank the pairs."""
-    screened = [pair for part in parts for pair in _PART.validate_json(part)]
+    screened = [each for part in parts for each in _PART.validate_json(part)]
     rate = spec.options.false_discovery_rate
-    tested = [pair for pair in screened if pair.dependence]
-    p_values = [pair.dependence.p_value for pair in tested if pair.dependence]
-    q_values = stats.false_discovery_control(p_values).tolist() if tested else []
-    corrected = [_corrected(pair, q, rate) for pair, q in zip(tested, q_values, strict=True)]
-    ranked = _with_rounding(sorted(corrected, key=_rank), rate)
-    pairs = (*ranked, *(pair for pair in screened if not pair.dependence))
+    tested = [each for each in screened if each.pair.dependence]
+    q_values = _q_values([each.pair for each in tested])
+    corrected = [_corrected(each, q, rate) for each, q in zip(tested, q_values, strict=True)]
+    # Ranked by what is shown, since a pair's place between two others would tell its figures.
+    ranked = sorted(_with_shown_q_values(corrected, rate), key=_rank)
+    pairs = (*ranked, *(each.pair for each in screened if not each.pair.dependence))
     names = _names(spec, table)
     left_out = [] if spec.columns else [n for n in analysable_names(table) if n not in names]
     return ScreenResult(
@@ -98,36 +115,69 @@ def _pairs(spec: ScreenSpec, table: Table) -> list[tuple[str, str]]:
     return [(spec.target, name) for name in names[1:]]
 
 
-def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> ScreenedPair:
+def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> _Screened:
     options = PairOptions(min_probability=spec.options.min_probability)
     asked = PairSpec(
         a=a, b=b, seed=spec.seed, options=options, types=spec.types, **statements(spec)
     )
-    try:
-        # A q-value is never below its p-value, so no other pair can turn out to be linked.
-        rate = spec.options.false_discovery_rate
-        result = analyse_pair(asked, table, brief=True, significance=rate, exact=True)
-    except InputError as error:
-        pair = ScreenedPair(a=a, b=b, verdict=None, reason="cannot_be_analysed", summary=str(error))
-        return _changed(pair)
+    # A q-value is never below its p-value, so no other pair can turn out to be linked.
+    rate = spec.options.false_discovery_rate
+    analyse = partial(analyse_pair, asked, table, brief=True, significance=rate, exact=True)
+    result, if_linked, if_not = analyse(), None, None
+    if result.rounded and (possible := _possible_figures(asked, table)):
+        if_not = weakest(possible, rate)
+        # The verdict is shown, so the figures need not allow for a table that would change it.
+        sign = result.association.estimate if result.association else 0
+        alike = [x for x in possible if x.dependence.p_value < rate]
+        alike = [x for x in alike if x.association.estimate * sign >= 0]
+        if alike and result.dependence.p_value < rate:
+            result = analyse(coarser=(if_linked := weakest(alike, rate)))
     result = with_warnings(asked, table, result)
     shared = {field: value for field, value in result if field in ScreenedPair.model_fields}
     # The screen warns of no scale, since most tables have many. The pair's summary says it.
     shared["warnings"] = tuple(w for w in result.warnings if w.code != "read_as_number")
-    return ScreenedPair(a=a, b=b, **shared)
+    return _Screened(pair=ScreenedPair(a=a, b=b, **shared), if_linked=if_linked, if_not=if_not)
 
 
-def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
-    """The pair, once the number of pairs that were tested is allowed for."""
+def _possible_figures(asked: PairSpec, table: Table) -> list[Figures]:
+    sample = draw_pair(asked, table)
+    for column in (sample.a, sample.b):
+        if is_nearly_constant(column.values):
+            raise InputError(
+                f"Column {column.name!r} differs from its commonest value in fewer than "
+                f"{SMALLEST_GROUP} people, whom a screen's many pairs would describe."
+            )
+    return possible_figures(sample.a.values, sample.b.values, asked.seed)
+
+
+def _q_values(pairs: Sequence[ScreenedPair]) -> list[float]:
+    p_values = [pair.dependence.p_value for pair in pairs if pair.dependence]
+    return stats.false_discovery_control(p_values).tolist() if pairs else []
+
+
+def _corrected(screened: _Screened, q_value: float, rate: float) -> ScreenedPair:
+    """The pair as it is shown, once the number of pairs that were tested is allowed for."""
+    pair = screened.pair
     assert pair.dependence is not None
     # Such a doubt says that the test may have missed a link, and no correction lifts it.
     may_hide_a_link = pair.link == "in_doubt" and pair.dependence.p_value >= rate
-    pair = pair.model_copy(update={"q_value": q_value})
-    if q_value < rate or may_hide_a_link or pair.reason == "unequal_follow_up":
-        return pair
-    if pair.verdict == "independent" and pair.link == "not_found":
-        return pair
-    summary = describe_passed_over(pair, rate)
+    changes: dict[str, object] = {"q_value": q_value}
+    if figures := screened.if_linked if q_value < rate else screened.if_not:
+        changes |= figures._asdict()
+    elif pair.rounded:
+        changes["dependence"] = round_dependence(pair.dependence, rate)
+    pair = pair.model_copy(update=changes)
+    is_unlinked = pair.verdict == "independent" and pair.link == "not_found"
+    stands = q_value < rate or may_hide_a_link or pair.reason == "unequal_follow_up"
+    # For two flags, even the wording must not tell how near a link was.
+    if not stands and (figures or not is_unlinked):
+        pair = _passed_over(pair)
+    notes = [WHY_ROUNDED] * pair.rounded + [WEAKEST] * bool(figures)
+    return pair.model_copy(update={"summary": " ".join([pair.summary, *notes])})
+
+
+def _passed_over(pair: ScreenedPair) -> ScreenedPair:
+    summary = describe_passed_over(pair)
     if pair.reason == "detection_limit":
         summary += " Rows past a detection limit had to be left out, which can hide one."
         return _changed(pair, link="in_doubt", summary=summary)
@@ -138,19 +188,14 @@ def _corrected(pair: ScreenedPair, q_value: float, rate: float) -> ScreenedPair:
     )
 
 
-def _with_rounding(pairs: Sequence[ScreenedPair], rate: float) -> Iterator[ScreenedPair]:
-    # The correction hands one pair's q-value to others, from which its p-value would come back.
-    telling = {pair.q_value for pair in pairs if pair.rounded}
-    for pair in pairs:
-        assert pair.dependence is not None
+def _with_shown_q_values(pairs: Sequence[ScreenedPair], rate: float) -> Iterator[ScreenedPair]:
+    """From the p-values as shown, or the other pairs' would tell where a rounded one ranks."""
+    for pair, shown in zip(pairs, _q_values(pairs), strict=True):
         assert pair.q_value is not None
-        changes: dict[str, object] = {}
-        if pair.q_value in telling:
-            changes["q_value"] = p_bound(pair.q_value, rate)
+        q_value = min(shown, under(rate)) if pair.q_value < rate else max(shown, rate)
         if pair.rounded:
-            changes["dependence"] = round_dependence(pair.dependence, rate)
-            changes["summary"] = f"{pair.summary} {WHY_ROUNDED}"
-        yield pair.model_copy(update=changes)
+            q_value = p_bound(q_value, rate)
+        yield pair.model_copy(update={"q_value": q_value})
 
 
 def _changed(pair: ScreenedPair, **changes: object) -> ScreenedPair:

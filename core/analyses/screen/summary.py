@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.analyses.pair.rounding import round_dependence
 from core.analyses.pair.structures import STRUCTURES
 from core.analyses.pair.summary import describe_missed
 from core.analyses.screen.result import ScreenedPair
@@ -76,12 +75,11 @@ def _describe_links(linked: Sequence[ScreenedPair]) -> Iterator[str]:
     yield "Each pair is judged alone, so a link may run through other columns."
 
 
-def describe_passed_over(pair: ScreenedPair, rate: float) -> str:
+def describe_passed_over(pair: ScreenedPair) -> str:
     """Of a pair whose own p-value may be low, but does not survive the correction."""
     assert pair.dependence is not None
-    alone = round_dependence(pair.dependence, rate) if pair.rounded else pair.dependence
     missed = f" {describe_missed(pair.association)}" if pair.association else ""
     return (
         f"No link between {pair.a} and {pair.b} stands out from chance, allowing for the number of "
-        f"pairs that were tested (alone, p {p_value(alone.p_value)}).{missed}"
+        f"pairs that were tested (alone, p {p_value(pair.dependence.p_value)}).{missed}"
     )

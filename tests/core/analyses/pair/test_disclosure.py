@@ -53,7 +53,8 @@ def test_rare_and_absent_levels_are_not_named():
     level = np.repeat([0.0, 2, 3], [50, 4, 50])
     plot = plot_pair(level, np.arange(104.0) % 2, levels=(("a", "absent", "rare", "z"), ()))
     shown = without_small_cells(plot)
-    assert (shown.a.levels, shown.counts) == (("a", "z"), ((25, 25), (25, 25)))
+    # One cell more is hidden, or the total would give the rare level's count.
+    assert (shown.a.levels, shown.counts) == (("a", "z"), ((0, 25), (25, 25)))
 
 
 @settings(derandomize=True, deadline=None, max_examples=100, database=None)

@@ -9,6 +9,9 @@ from scipy import stats
 
 from app.analyses.screen.exports import screen_csv
 from benchmarks.simulated import table_of
+from core.analyses.effect.spec import EffectSpec
+from core.analyses.graph.dropped import with_paths_checked
+from core.analyses.graph.result import DroppedLink
 from core.analyses.graph.spec import GraphSpec
 from core.analyses.pair import sample
 from core.analyses.pair.spec import PairSpec
@@ -138,12 +141,72 @@ def test_two_short_scales_are_rounded_too():
     assert result["plot"]["counts"] == [[0]]
 
 
-def test_a_larger_table_keeps_its_figures_and_its_larger_cells():
-    counts = 30 + 60 * np.eye(8, dtype=int)
+@pytest.mark.parametrize("size", [8, 11])
+@pytest.mark.parametrize("elsewhere", [0, 30])
+def test_a_larger_table_keeps_its_figures_and_its_plot_leaves_too_much_to_solve_for(
+    size, elsewhere
+):
+    counts = elsewhere + 60 * np.eye(size, dtype=int)
     counts[0, 3], counts[3, 0] = 2, 3
+    counts += 20 * (np.eye(size, k=1, dtype=int) + np.eye(size, k=-1, dtype=int))
     result = shown(PAIR, people(counts))
     assert result["association"]["estimate"] == pytest.approx(spearman(counts[None])[0])
-    assert result["plot"]["counts"] == np.where(counts < 5, 0, counts).tolist()
+    cells = np.array(result["plot"]["counts"])
+    assert size / 3 <= min(cells.shape) <= max(cells.shape) <= size / 2 + 1
+    assert cells.sum() >= counts.sum() - 5
+
+
+def test_a_table_with_many_hidden_cells_keeps_a_bin_for_each_value():
+    counts = 2 + 300 * np.eye(10, dtype=int)
+    assert shown(PAIR, people(counts))["plot"]["counts"] == np.where(counts < 5, 0, counts).tolist()
+
+
+def test_a_rare_flag_is_rounded_beside_a_continuous_column():
+    """The interval's width gave its count, and so did the plot's total."""
+    result = shown(PAIR, table_of(a=np.arange(300) < 3, b=np.sin(np.arange(300))))
+    assert (result["rounded"], result["plot"]["counts"]) == (True, [[0]])
+
+
+def test_the_total_does_not_give_a_rare_level_of_a_scale():
+    level = np.repeat([0, 1, 2], [200, 200, 3])
+    cells = np.array(shown(PAIR, table_of(a=level, b=np.arange(403) * 151 % 403))["plot"]["counts"])
+    assert 5 <= 403 - cells.sum() < 60
+
+
+def flags(both, size=600, each=20):
+    """Two flags with these people in common, among columns whose exact pairs give their margins."""
+    row, rng = np.arange(size), np.random.default_rng(0)
+    others = {f"x{i}": rng.normal(size=size) + i / 4 * (row % 2) for i in range(5)}
+    return table_of(a=row < each, b=(row >= each - both) & (row < 2 * each - both), **others)
+
+
+@pytest.mark.parametrize(("size", "each"), [(600, 20), (600, 7), (100, 30)])
+def test_a_screen_tells_no_more_of_two_flags_than_whether_they_are_linked(size, each):
+    """Even to someone who knows the margins: not by figures, rank or the others' q-values."""
+    seen = {}
+    for both in (1, 2) if each == 7 else (1, 2, 3, 4):
+        table = flags(both, size, each)
+        pairs = run_job(ScreenSpec(target="a"), table).pairs
+        (own,) = (pair for pair in pairs if pair.b == "b")
+        low, high = own.association.interval
+        exact = stats.spearmanr(table.column("a").values, table.column("b").values).statistic
+        assert low <= exact <= high
+        assert abs(own.association.estimate) <= abs(exact) + 0.05
+        assert seen.setdefault(own.link, pairs) == pairs
+
+
+def test_a_screen_does_not_analyse_a_flag_of_a_few_people():
+    one, four, five = (run_job(ScreenSpec(target="a"), flags(1, each=k)).pairs for k in (1, 4, 5))
+    assert one == four
+    assert {pair.reason for pair in one} == {"cannot_be_analysed"}
+    assert all(pair.verdict for pair in five)
+
+
+def test_a_diagrams_test_of_two_flags_is_rounded():
+    table = people([[300, 30], [20, 3]], t=np.arange(353) % 2, y=np.sin(np.arange(353)))
+    result = run_job(EffectSpec(treatment="t", outcome="y", diagram="dag { t -> y  a  b }"), table)
+    (test,) = (each for each in result.diagram.implications if each.rounded)
+    assert (test.a, test.b, test.strength, p_value(test.p_value)) == ("a", "b", 0.0, "≥ 0.05")
 
 
 def test_a_bound_at_an_odd_rate_is_not_printed_as_exact():
@@ -157,19 +220,23 @@ def test_a_bound_at_an_odd_rate_is_not_printed_as_exact():
 def test_a_screen_is_decided_on_exact_figures_and_lends_out_no_hidden_p_value(monkeypatch, rate):
     rng = np.random.default_rng(1)
     risk = rng.normal(size=150)
-    cuts = enumerate([0, 0, 0.3, 1.5, 2, 2.2, 2.4])
+    cuts = enumerate([0, 0, 0.3, 1.4, 1.6, 1.7, 1.8])
     table = table_of(**{f"x{i}": 0.7 * risk + rng.normal(size=150) > cut for i, cut in cuts})
     spec = ScreenSpec(options={"false_discovery_rate": rate})
     found, exact = run_job(spec, table).pairs, exactly(monkeypatch, spec, table).pairs
-    hidden = {own.q_value for pair, own in zip(found, exact, strict=True) if pair.rounded}
-    assert any(
-        own.q_value in hidden for pair, own in zip(found, exact, strict=True) if not pair.rounded
-    )
-    for pair, own in zip(found, exact, strict=True):
-        check_agrees(pair, own, rate)
+    exact = {(own.a, own.b): own for own in exact}
+    hidden = {exact[pair.a, pair.b].q_value for pair in found if pair.rounded}
+    assert hidden
+    for pair in found:
+        own = exact[pair.a, pair.b]
+        assert (pair.verdict, pair.link, pair.headline) == (own.verdict, own.link, own.headline)
         assert (pair.q_value < rate) == (own.q_value < rate)
-        assert pair.q_value not in hidden
-        assert pair == own or own.q_value in hidden
+        assert pair.q_value >= min(own.q_value, 1 - 1e-9)
+        assert pair.q_value not in hidden - {1}
+        assert pair.dependence.p_value >= min(own.dependence.p_value, 1 - 1e-9)
+        (low, high), (exact_low, exact_high) = pair.association.interval, own.association.interval
+        assert low <= exact_low <= exact_high <= high
+        assert pair.rounded or pair == own.model_copy(update={"q_value": pair.q_value})
 
 
 def test_a_graph_rounds_the_strength_of_a_dropped_link():
@@ -179,3 +246,12 @@ def test_a_graph_rounds_the_strength_of_a_dropped_link():
     assert 0 < np.sum(table.column("a").values < table.column("b").values) < 5
     (link,) = run_job(GraphSpec(options={"subsamples": 5}), table).dropped_links
     assert (link.a, link.b, link.strength, link.rounded) == ("a", "b", 0.4, True)
+
+
+@pytest.mark.parametrize("strength", [0.36, 0.44])
+def test_a_dropped_links_place_does_not_tell_its_strength(strength):
+    links = [
+        DroppedLink(a="a", b=b, strength=own, separated_by=("z",), rounded=b == "b")
+        for b, own in {"b": strength, "c": 0.38, "d": 0.42}.items()
+    ]
+    assert [link.b for link in with_paths_checked(links, [], [])] == ["d", "b", "c"]
