@@ -1,30 +1,41 @@
-"""Both error rates of telling a status and its follow-up time by their values alone.
+"""Both error rates of asking about a follow-up time that the request does not name.
 
     python -m benchmarks.follow_up FOLDER
 
-FOLDER holds public tables as CSV. Every name and level is replaced by a meaningless one after the
-file is read. Then each column is the outcome of each other, with `follow_up` left out.
+FOLDER holds public tables as CSV. Each column is the outcome of each other, with `follow_up` left
+out: once as the file is, and once with every name and level replaced by a meaningless one.
 """
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from app.tables import Dataset, ReadOptions, Selection, Summary, read_dataset, select
 from app.tables.dataset import ColumnSummary
-from benchmarks.follow_up_simulations import ENDS, LOOKALIKES, Columns, Rng, cohort, lookalike
+from benchmarks.follow_up_simulations import (
+    ENDS,
+    LOOKALIKES,
+    Columns,
+    Rng,
+    cohort,
+    from_a_landmark,
+    lookalike,
+)
+from core.analyses.effect.result import EffectResult
 from core.analyses.effect.spec import EffectSpec
 from core.analyses.pair.spec import PairSpec
-from core.base import Refusal
+from core.base import InputError, Refusal
 from core.data.account import suspect_values
 from core.data.follow_up.lengths import ends_unequally, find_followed
 from core.data.guards import unequal_follow_up
 from core.data.table import Column, Table
+from core.jobs import run_job
 
 TRUE_PAIRS = {
     "rotterdam": [("death", "dtime"), ("recur", "rtime")],
@@ -35,6 +46,7 @@ TRUE_PAIRS = {
 """nhefs has dates of death for the dead alone, and rhc only death within 30 days."""
 ROWS = (100, 300, 1_000, 5_000, 50_000)
 SHARES = (0.03, 0.15, 0.4, 0.7)
+LANDMARKS = ("entry, and drop-out", "drop-out alone")
 INDEPENDENT = Selection(subject=None)
 
 
@@ -60,8 +72,15 @@ def nameless(columns: Sequence[Column]) -> Dataset:
     return Dataset(renamed, Summary(format="csv", layout="wide", rows=rows, columns=summaries))
 
 
-def asked(dataset: Dataset, treatment: str, outcome: str) -> tuple[str, str] | None:
-    """The status and the time that an effect is asked about, if it is."""
+class Asked(NamedTuple):
+    status: str
+    time: str
+    is_possibility: bool
+    """Neither names nor the pattern of values showed the time."""
+
+
+def asked(dataset: Dataset, treatment: str, outcome: str) -> Asked | None:
+    """What an effect is asked about, if it is."""
     try:
         select(
             dataset, EffectSpec(treatment=treatment, outcome=outcome, adjust_for=()), INDEPENDENT
@@ -69,8 +88,21 @@ def asked(dataset: Dataset, treatment: str, outcome: str) -> tuple[str, str] | N
     except Refusal as refusal:
         if refusal.code != "follow_up_needed":
             raise
-        return str(refusal.details["status_column"]), str(refusal.details["time_column"])
+        status, time = (str(refusal.details[key]) for key in ("status_column", "time_column"))
+        return Asked(status, time, "only a possibility" in str(refusal))
     return None
+
+
+def is_significant(dataset: Dataset, treatment: str, outcome: str) -> bool:
+    """Whether the job finds an effect, once it is told to ignore follow-up."""
+    spec = EffectSpec(treatment=treatment, outcome=outcome, adjust_for=(), follow_up=None)
+    try:
+        result = run_job(*select(dataset, spec, INDEPENDENT))
+    except InputError:
+        return False
+    assert isinstance(result, EffectResult)
+    low, high = result.effect.interval
+    return low is not None and high is not None and not low <= 0 <= high
 
 
 def is_doubted(dataset: Dataset, a: str, b: str) -> bool:
@@ -86,37 +118,80 @@ def matters(columns: Sequence[Column], pair: tuple[str, str], treatment: str, ou
 
 
 def score_table(path: Path) -> Counter[str]:
-    columns = [c for c in read_dataset(path, ReadOptions()).columns if c.type != "identifier"]
+    named = read_dataset(path, ReadOptions())
+    columns = [c for c in named.columns if c.type != "identifier"]
     columns = [c for c in columns if np.nanmin(c.values) < np.nanmax(c.values)]
     dataset = nameless(columns)
     real = {new.name: old.name for new, old in zip(dataset.columns, columns, strict=True)}
+    flags = {column.name for column in dataset.notes.columns if column.distinct == 2}
     truth = {name: pair for pair in TRUE_PAIRS.get(path.stem, ()) for name in pair}
     counts, alarms = Counter[str](), Counter[str]()
     for treatment, outcome in product(real, real):
         if treatment == outcome or real[treatment] in truth:
             continue
         found = asked(dataset, treatment, outcome)
-        said = found and (real[found[0]], real[found[1]])
+        said = found and (real[found.status], real[found.time])
         if pair := truth.get(real[outcome]):
             if matters(columns, pair, real[treatment], real[outcome]):
                 counts.update(needed=1, asked=bool(said), right=said == pair)
             continue
-        counts.update(others=1, alarms=bool(said))
+        is_possibility = bool(found and found.is_possibility)
+        counts.update(others=1, alarms=bool(said) and not is_possibility)
+        if outcome in flags:
+            shown = _asked_by_name(named, real[treatment], real[outcome])
+            counts.update(flags=1, hidden=is_possibility, shown=shown)
         if said:
-            alarms[f"{real[outcome]} as in {'/'.join(said)}"] += 1
+            alarms[said[1]] += 1
         if treatment < outcome:
             counts.update(pairs=1, doubted=is_doubted(dataset, treatment, outcome))
     _show(path.stem, counts, ", ".join(f"{name} ({count})" for name, count in alarms.items()))
     return counts
 
 
+def _asked_by_name(dataset: Dataset, treatment: str, outcome: str) -> bool:
+    """Whether a possible time is asked about. A file as it is may be refused for other faults."""
+    try:
+        found = asked(dataset, treatment, outcome)
+    except Refusal:
+        return False
+    return bool(found and found.is_possibility)
+
+
 def _show(title: str, counts: Counter[str], note: str = "") -> None:
     print(
         f"| {title} | {counts['asked']} ({counts['right']}) of {counts['needed']} "
         f"| {counts['alarms']} of {counts['others']:,} "
+        f"| {counts['hidden']}; {counts['shown']} of {counts['flags']:,} "
         f"| {counts['doubted']} of {counts['pairs']:,} | {note} |",
         flush=True,
     )
+
+
+def wrong_answers(repeats: int) -> None:
+    """The share of jobs that are answered with a significant effect, though there is none."""
+    rng = np.random.default_rng(1)
+    kinds, sizes, shares = (
+        [*ENDS, *(f"{ends}, from a landmark" for ends in LANDMARKS)],
+        ROWS[:-1],
+        (*SHARES, 0.9),
+    )
+    wrong: dict[str, list[tuple[bool, bool, bool]]] = defaultdict(list)
+    for kind, rows, share, dose, _ in product(kinds, sizes, shares, (False, True), range(repeats)):
+        ends = kind.removesuffix(", from a landmark")
+        columns = cohort(rng, rows, ends, share, dose=dose)
+        columns = columns if ends == kind else from_a_landmark(columns)
+        dataset = nameless([Column(*column) for column in columns.items()])
+        significant = is_significant(dataset, "V0", "V1")
+        found = asked(dataset, "V0", "V1") if significant else None
+        unseen = significant and (not found or found.is_possibility)
+        treatment = "a dose" if dose else "two arms"
+        for group in (kind, f"{rows:,} rows", f"{share:.0%} events", treatment, "All"):
+            wrong[group].append((significant, unseen, significant and not found))
+    print("\n| Wrong answers | Jobs | Never asking | Asking on the pattern ", end="")
+    print("| Asking on a possibility too |\n|---|---|---|---|---|")
+    for group in (*kinds, *sorted(wrong.keys() - kinds, key=lambda g: (g[-4:], len(g), g))):
+        cells = (f"{share:.1%}" for share in np.mean(wrong[group], axis=0))
+        print(f"| {group} | {len(wrong[group]):,} | {' | '.join(cells)} |")
 
 
 def simulate(
@@ -139,13 +214,22 @@ def simulate(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--repeats", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--only", choices=("tables", "answers", "cohorts", "lookalikes"))
     options = parser.parse_args()
-    print("| Table | Asked (of the right pair), where needed | Other effects asked ", end="")
-    print("| Other pairs doubted | False alarms |\n|---|---|---|---|---|")
-    _show("All", sum(map(score_table, sorted(options.folder.glob("*.csv"))), Counter[str]()))
-    simulate("Follow-up ends by: asked on status; on time", cohort, ENDS, options.repeats)
-    simulate("Protective lookalike: false alarms", lookalike, LOOKALIKES, options.repeats)
+    if options.only in (None, "tables"):
+        print(
+            "| Table | Asked (of the right pair), where needed | Other effects asked on the "
+            "pattern | Yes-or-no outcomes asked on a possibility: names hidden; shown "
+            f"| Other pairs doubted | Taken for a time |\n{'|---' * 6}|"
+        )
+        _show("All", sum(map(score_table, sorted(options.folder.glob("*.csv"))), Counter[str]()))
+    if options.only in (None, "answers"):
+        wrong_answers(options.repeats)
+    if options.only in (None, "cohorts"):
+        simulate("Follow-up ends by: asked on status; on time", cohort, ENDS, options.repeats)
+    if options.only in (None, "lookalikes"):
+        simulate("Protective lookalike: false alarms", lookalike, LOOKALIKES, options.repeats)
 
 
 if __name__ == "__main__":

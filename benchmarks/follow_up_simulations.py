@@ -27,7 +27,7 @@ ENDS: dict[str, Callable[[Rng, Floats], Floats]] = {
 """When follow-up would end without the event. `late`, from 0 to 1, shortens it."""
 
 
-def cohort(rng: Rng, rows: int, ends: str, share: float) -> Columns:
+def cohort(rng: Rng, rows: int, ends: str, share: float, *, dose: bool = False) -> Columns:
     """The treatment does nothing, and goes to those who are followed less long."""
     late = rng.random(rows)
     end = ENDS[ends](rng, late)
@@ -35,11 +35,18 @@ def cohort(rng: Rng, rows: int, ends: str, share: float) -> Columns:
     event = (rng.exponential(size=rows) / rng.lognormal(0, 0.5, rows)) ** (1 / hazard_shape)
     event *= np.quantile(end / event, 1 - share)
     time = np.fmin(event, end)
+    lot = rng.random(rows)
     return {
-        "treatment": 1.0 * (rng.random(rows) < 0.1 + 0.8 * late),
+        "treatment": np.round(50 * (late + lot)) if dose else 1.0 * (lot < 0.1 + 0.8 * late),
         "status": 1.0 * (event < end),
         "number": np.ceil(time) if ends == "whole years" else np.ceil(365 * time),
     }
+
+
+def from_a_landmark(columns: Columns) -> Columns:
+    """Without the quarter who were followed least long."""
+    stayed = columns["number"] > np.quantile(columns["number"], 0.25)
+    return {name: values[stayed] for name, values in columns.items()}
 
 
 LOOKALIKES: dict[str, Callable[[Floats], Floats]] = {

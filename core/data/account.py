@@ -21,10 +21,11 @@ _NEVER_ZERO = re.compile(
     r"|(systolic|diastolic)( (bp|blood pressure))?|blood pressure|[sd]?bp|creatinine|albumin"
     r"|sodium|potassium|h(a?emoglo)?b(in)?|hb ?a1c)( (kg|cm|mm ?hg|mg dl|mmol l|g dl))?"
 )
-_OFTEN_ZERO = re.compile(
+_AMOUNT = (
     r"\b(earn|income|wage|salary|pay|cost|spend|expen|charge|pack|cig|smok|drink|alcohol|dos[ea]"
-    r"|score|count|visits|days|hours|minutes)"
+    r"|score|count|visits)"
 )
+_OFTEN_ZERO = re.compile(rf"{_AMOUNT}|\b(days|hours|minutes)")
 _MOST_CODES = 6
 _FEWEST_LEVELS = 10  # In a scale with fewer, a popular end category is ordinary.
 _TAIL_ROWS = 10
@@ -74,6 +75,11 @@ def suspect_values(column: Column) -> tuple[Suspect, ...]:
             if _is_heap(counts[::sign]):
                 peel("cap" if sign > 0 else "limit", sign, 1)
     return tuple(sorted(found, key=lambda suspect: suspect.value))
+
+
+def names_a_measurement(words: str) -> bool:
+    """Whether a name, as words, speaks of a bodily measure, money, a dose, a score or a count."""
+    return bool(re.search(rf"\b{_NEVER_ZERO.pattern}\b|{_AMOUNT}", words))
 
 
 def is_customary(code: float) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from core.base import ColumnName, Seed
+from core.base import ColumnName, Floats, Seed
 from core.data.follow_up.names import follow_ups_of
 from core.data.table import ColumnType, Table
 from core.knowledge import Knowledge
@@ -16,6 +16,10 @@ LevelFilter = Callable[
     [str, Sequence[bool | int | float | str]], Sequence[bool | int | float | str]
 ]
 """Given a column's name and some of its levels, withholds those that few people have."""
+Change = Callable[[Floats], float]
+"""Given a column's values, how much an answer would change if they were the follow-up time."""
+FindTime = Callable[[Change], str | None]
+"""Names the file's unused column that could be that time and changes most, if any does."""
 
 _COMPARED = ("variable", "outcome", "candidate")
 
@@ -79,7 +83,9 @@ class Question(Knowledge):
         asked = {name for name, role in roles.items() if role in _COMPARED}
         return asked.difference(self.exogenous)
 
-    def check_beside(self, table: Table, others: Mapping[str, ColumnType]) -> None:
+    def check_beside(
+        self, table: Table, others: Mapping[str, ColumnType], find_time: FindTime | None = None
+    ) -> None:
         """Raise a `Refusal` if the file's other columns show that the question needs more said."""
 
     def time_order(self) -> tuple[tuple[str, ...], ...]:

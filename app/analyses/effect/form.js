@@ -128,7 +128,7 @@ function chooseCensored({ column, levels }, { event }) {
 const answers = {
   follow_up_needed: ({ column, status_column: status, time_column: time }) => ({
     message:
-      `${status} and ${time} look like an event and the time for which each person was followed. ` +
+      `${status} and ${time} may be an event and the time for which each person was followed. ` +
       "If that is what they are, and the times differ, ignoring them can reverse the effect.",
     choices: [
       {

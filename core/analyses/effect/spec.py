@@ -17,8 +17,7 @@ from core.analyses.effect.identification import identify, identifying_columns
 from core.analyses.effect.unstated_follow_up import ask_about_follow_up, ask_by_values
 from core.base import ColumnName, Frozen
 from core.dagitty import MAX_CHARACTERS
-from core.data.column_types import with_stated_types
-from core.data.question import LevelFilter, Question, StatedType
+from core.data.question import FindTime, LevelFilter, Question, StatedType
 from core.data.table import ColumnType, Table
 from core.diagram import match_columns
 from core.roles import NamesColumns, Role
@@ -138,16 +137,16 @@ class EffectSpec(Question):
         is_stated = "follow_up" in self.model_fields_set
         return set() if is_stated else {self.outcome}.intersection(available)
 
-    def check_beside(self, table: Table, others: Mapping[str, ColumnType]) -> None:
+    def check_beside(
+        self, table: Table, others: Mapping[str, ColumnType], find_time: FindTime | None = None
+    ) -> None:
         if "follow_up" not in self.model_fields_set:
             spoken_for = {self.treatment, *self.adjust_for}
             ask_about_follow_up(
                 table.column(self.outcome),
                 {name: kind for name, kind in others.items() if name not in spoken_for},
             )
-            if table.followed:
-                compared = list(filter(None, (self.treatment, self.instrument)))
-                ask_by_values(with_stated_types(self, table), self.outcome, compared)
+            ask_by_values(self, table, find_time)
 
     def time_order(self) -> tuple[tuple[str, ...], ...]:
         found = identify(self)

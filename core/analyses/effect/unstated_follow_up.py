@@ -1,13 +1,36 @@
 """Asking about follow-up, when an effect's request says nothing of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.base import Refusal
-from core.data.follow_up.lengths import ends_unequally, followed_by_values
-from core.data.follow_up.names import MOST_STATES, closest_first, is_status, is_time, times_beside
-from core.data.table import Column, ColumnType, Table
+from core.analyses.effect.identification import identify
+from core.base import Floats, Refusal
+from core.data.column_types import with_stated_types
+from core.data.follow_up.lengths import ends_unequally, followed_by_values, said_no_event
+from core.data.follow_up.names import (
+    MOST_STATES,
+    NO_EVENT,
+    closest_first,
+    has_fixed_period,
+    is_status,
+    is_time,
+    times_beside,
+)
+from core.data.follow_up.possible import change_by_time
+from core.data.question import FindTime
+from core.data.table import Column, ColumnType, LazyColumns, Table
+from core.wording import fold
+
+if TYPE_CHECKING:
+    from core.analyses.effect.spec import EffectSpec
+
+_BY_VALUES = " Only their values suggest this, so check that the two belong together."
+_POSSIBLE = (
+    " This is only a possibility: that column differs with the treatment, nothing shows that it "
+    "is no such time, and if it were one the answer would change."
+)
 
 
 def ask_about_follow_up(outcome: Column, others: Mapping[str, ColumnType]) -> None:
@@ -20,27 +43,50 @@ def ask_about_follow_up(outcome: Column, others: Mapping[str, ColumnType]) -> No
         raise _question(closest_first(own, statuses)[0], own, own)
 
 
-def ask_by_values(table: Table, outcome: str, compared: Sequence[str]) -> None:
+def ask_by_values(spec: "EffectSpec", table: Table, find_time: FindTime | None) -> None:
     """Values are weaker evidence than names, so this asks only where the answer could be wrong.
 
     That is so of any time that is censored, and of a status whose follow-up differs by treatment.
+    A column that merely could be the follow-up must also change the answer.
     """
+    outcome, readings = spec.outcome, _as_statuses(spec, table.column(spec.outcome))
+    if not (readings or table.followed):
+        return
+    table = with_stated_types(spec, table)
+    compared = [table.column(name) for name in (spec.treatment, spec.instrument) if name]
     for followed in followed_by_values(table, [outcome]):
         status, time = followed.status.name, followed.time.name
-        if outcome == time or any(
-            ends_unequally(followed, table.column(name), table.subject) for name in compared
-        ):
-            doubt = " Only their values suggest this, so check that the two belong together."
-            raise _question(status, time, outcome, doubt)
+        if outcome == time or any(ends_unequally(followed, c, table.subject) for c in compared):
+            raise _question(status, time, outcome, _BY_VALUES)
+    if not (readings and find_time):
+        return
+    covariates = LazyColumns(identify(spec).adjust_for, table.column, kept=0)
+    if possible := find_time(change_by_time(readings, compared, covariates)):
+        raise _question(outcome, possible, outcome, _POSSIBLE)
+
+
+def _as_statuses(spec: "EffectSpec", outcome: Column) -> list[Floats]:
+    """Each way to read the outcome as a status: 1 for no event, 0 for one, and NaN for a gap."""
+    known = ~np.isnan(outcome.values)
+    codes = np.unique(outcome.values[known]).tolist()
+    most = 2 if spec.event is None else MOST_STATES
+    if not 1 < len(codes) <= most or has_fixed_period(outcome.name):
+        return []
+    # To name 0 as the event is to say that 0 may not mean what it usually does.
+    is_reversed = spec.event is not None and NO_EVENT.fullmatch(fold(str(spec.event)))
+    said = [] if is_reversed else said_no_event(outcome, codes)
+    readings = [said] if said else [[code] for code in codes]
+    return [np.where(known, np.isin(outcome.values, free), np.nan) for free in readings]
 
 
 def _question(status: str, time: str, outcome: str, doubt: str = "") -> Refusal:
-    looks_like = "a status beside" if outcome == status else "a time beside"
+    looks = "may be" if doubt == _POSSIBLE else "looks like"
+    what = "a status beside" if outcome == status else "a time beside"
     other = f"the follow-up time {time!r}" if outcome == status else f"the status {status!r}"
     unless = "everyone was followed equally long" + (" or it is no such time" if doubt else "")
     return Refusal(
         "follow_up_needed",
-        f"The outcome {outcome!r} looks like {looks_like} {other}.{doubt} If people were followed "
+        f"The outcome {outcome!r} {looks} {what} {other}.{doubt} If people were followed "
         f"for different times, ignoring that can reverse the effect. Give {status!r} as `outcome`, "
         f"with {time!r} as `follow_up.time` and a `follow_up.horizon`; or, if {unless}, set "
         "`follow_up` to null.",

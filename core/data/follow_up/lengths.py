@@ -1,6 +1,6 @@
 """Whether the length of follow-up depends on another column, by enough to matter."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ _LEVEL = 0.01
 _DWARFS = 4  # In squares: the event's link is twice that of the end of follow-up.
 _EQUAL_SHARE = 0.9
 _SHORTER = 0.2
-_MOST_TERMS = 12
+MOST_TERMS = 12
 
 
 class Followed(NamedTuple):
@@ -82,11 +82,16 @@ def _as_followed(status: Column, time: Column) -> Followed | None:
 def _no_event(status: Column, states: Floats, lengths: Floats) -> list[float]:
     """The levels that say so, or else the one that was followed longest."""
     codes = np.unique(states).tolist()
-    if not names.MAY_MARK_NO_EVENT.search(words_in(status.name)):
-        words = [fold(status.levels[int(c)]) if status.levels else f"{c:g}" for c in codes]
-        if said := [c for c, w in zip(codes, words, strict=True) if names.NO_EVENT.fullmatch(w)]:
-            return said
-    return [max(codes, key=lambda code: float(np.median(lengths[states == code])))]
+    said = said_no_event(status, codes)
+    return said or [max(codes, key=lambda code: float(np.median(lengths[states == code])))]
+
+
+def said_no_event(status: Column, codes: Sequence[float]) -> list[float]:
+    """Those of its codes that plainly mean no event, such as 0 or `alive`."""
+    if names.MAY_MARK_NO_EVENT.search(words_in(status.name)):
+        return []
+    words = [fold(status.levels[int(c)]) if status.levels else f"{c:g}" for c in codes]
+    return [c for c, w in zip(codes, words, strict=True) if names.NO_EVENT.fullmatch(w)]
 
 
 def is_unequal(followed: Followed, own: str, other: Column, subject: Floats | None) -> bool:
@@ -127,16 +132,16 @@ def _unequal_ending(
     shortest, longest = np.quantile(time[free], [0.02, 0.98])
     if shortest >= _EQUAL_SHARE * longest:
         return None
-    terms = _terms(values[:, 2], nominal=other.type == "category")
+    terms = terms_of(values[:, 2], nominal=other.type == "category")
     ending, p_value = _log_rank(time, free, terms)
     return (time, free, terms, ending) if p_value < _LEVEL else None
 
 
-def _terms(values: Floats, *, nominal: bool) -> Floats:
+def terms_of(values: Floats, *, nominal: bool) -> Floats:
     """A column's commonest levels, or a trend and a bend in its ranks."""
     if nominal:
         levels, counts = np.unique(values, return_counts=True)
-        commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_TERMS]]
+        commonest = levels[np.argsort(-counts, kind="stable")[:MOST_TERMS]]
         return np.asarray(values[:, None] == commonest, dtype=np.float64)
     ranks = stats.rankdata(values) / len(values) - 0.5
     return np.column_stack([ranks, ranks**2])
@@ -144,6 +149,15 @@ def _terms(values: Floats, *, nominal: bool) -> Floats:
 
 def _log_rank(time: Floats, ends: Mask, terms: Floats) -> tuple[float, float]:
     """The score test that the rate of `ends` does not vary with the terms: chi-squared, and p."""
+    score, variance = log_rank_scores(time, ends, terms)
+    sizes, directions = np.linalg.eigh(variance)
+    kept = sizes > 1e-9 * len(time)
+    chi_squared = float(((score @ directions[:, kept]) ** 2 / sizes[kept]).sum())
+    return chi_squared, float(special.chdtrc(max(kept.sum(), 1), chi_squared))
+
+
+def log_rank_scores(time: Floats, ends: Mask, terms: Floats) -> tuple[Floats, Floats]:
+    """For each term, its excess among those who end over those at risk; and their covariance."""
     order = np.argsort(-time)
     time, ends, terms = time[order], ends[order], terms[order] - terms.mean(axis=0)
     _, step, tied = np.unique(-time, return_inverse=True, return_counts=True)
@@ -152,8 +166,4 @@ def _log_rank(time: Floats, ends: Mask, terms: Floats) -> tuple[float, float]:
     score = terms[ends].sum(axis=0) - ended @ means
     weight = ended * (at_risk - ended) / np.maximum(at_risk - 1, 1)
     exposure = np.cumsum((weight / at_risk)[::-1])[::-1][step]
-    variance = (terms.T * exposure) @ terms - (means.T * weight) @ means
-    sizes, directions = np.linalg.eigh(variance)
-    kept = sizes > 1e-9 * len(time)
-    chi_squared = float(((score @ directions[:, kept]) ** 2 / sizes[kept]).sum())
-    return chi_squared, float(special.chdtrc(max(kept.sum(), 1), chi_squared))
+    return score, (terms.T * exposure) @ terms - (means.T * weight) @ means

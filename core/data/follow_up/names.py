@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from core.data.account import names_a_measurement
 from core.data.follow_up.languages import in_english
 from core.data.table import ColumnType
 
@@ -30,6 +31,8 @@ _PLAIN_TIME = re.compile(rf"[a-z]?time\w?( (in )?{_UNITS})?|t?stop|survival|aval
 _ANY_TIME = re.compile(
     rf"{_UNITS}|t|duration|(?!.*\b(sleep|screen|prothrombin|reaction|travel)\b).+ time"
 )
+_SPEAKS_OF_TIME = re.compile(rf"\b({_UNITS}|{_EVENTS}|surv\w*|fu|follow\w*|dur\w*|to|until)\b")
+_MEASURED = re.compile(r"\b([kmnpu]g|[dm]l|[mu]mol|[cm]m|mmhg|iu|pct|percent(age|ile)?|ratio)\b")
 _AFFIX = re.compile(rf"{_UNITS}( (to|until))?|t|tt")
 _MAY_HAVE_AFFIX = re.compile(rf"({_AFFIX.pattern}).*|.*({_AFFIX.pattern})")
 ENDING = re.compile(
@@ -68,9 +71,20 @@ def is_plainly_follow_up(name: str) -> bool:
     return bool(_FOLLOW_UP.fullmatch(words := in_english(name)) or _PLAIN_TIME.fullmatch(words))
 
 
-def is_age(name: str) -> bool:
-    """Children's ages start at zero and stop short too."""
-    return bool(re.fullmatch(rf"age( (in )?{_UNITS})?", in_english(name)))
+def is_no_time(name: str, unit: str | None = None) -> bool:
+    """Whether it plainly says that it is something else, as an age, `cost` and `crp_mg_l` do."""
+    if re.fullmatch(rf"age( (in )?{_UNITS})?", words := in_english(name)):
+        return True
+    words = f"{words} {in_english(unit or '')}"
+    # `days_on_dose` is a time all the same.
+    if is_time(name) or _SPEAKS_OF_TIME.search(words):
+        return False
+    return names_a_measurement(words) or bool(_MEASURED.search(words))
+
+
+def has_fixed_period(status: str) -> bool:
+    """A name such as `death_30d` says that everyone had the same period."""
+    return bool(_FIXED_PERIOD.fullmatch(in_english(status)))
 
 
 def is_named_after(time: str, status: str) -> bool:
@@ -82,9 +96,9 @@ def is_named_after(time: str, status: str) -> bool:
 
 def times_beside(status: str, numbers: Iterable[str]) -> list[str]:
     """The columns that may say how long people were followed for this one, likeliest first."""
-    # A name such as `death_30d` says that everyone had the same period.
-    if _FIXED_PERIOD.fullmatch(own := in_english(status)):
+    if has_fixed_period(status):
         return []
+    own = in_english(status)
 
     def may_be_its_time(name: str) -> bool:
         if _STATUS.fullmatch(own):

@@ -9,8 +9,7 @@ from scipy import stats
 from scipy.optimize import linear_sum_assignment
 
 from core.base import Floats
-from core.data.follow_up.names import is_age
-from core.data.follow_up.values import Fit, fit, may_be_time
+from core.data.follow_up.values import Fit, fit, longest_followed, may_be_time
 from core.data.sample import MIN_ROWS
 
 Pair = tuple[str, str]
@@ -50,6 +49,15 @@ def search_values(
     return _likeliest(asked, fits)
 
 
+def is_nested(own: Floats, status: Floats, time: Floats) -> bool:
+    """Whether a level of `own` lies among the status's events, as a cause of death does."""
+    known = ~np.isnan(own + status + time)
+    if not known.any():
+        return False
+    own, event = own[known], status[known] != longest_followed(status[known], time[known])
+    return any(event[own == code].mean() >= _NESTED for code in np.unique(own))
+
+
 class _Search:
     def __init__(
         self, statuses: Sequence[str], numbers: Sequence[str], draw: Callable[[str], Floats]
@@ -78,8 +86,6 @@ class _Search:
         return np.where(known, np.searchsorted(np.unique(values[known]), values) + 1, 0).astype("b")
 
     def _time(self, name: str) -> Floats | None:
-        if is_age(name):
-            return None
         return values if may_be_time(values := self.draw(name)) else None
 
     def _fit(self, status: str, number: str) -> Fit | None:

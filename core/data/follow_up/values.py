@@ -19,12 +19,13 @@ _THINNED = 0.4  # The same share, where events are too many for chance to excuse
 _END = 0.98  # The quantile that stands for the end of the study, which a few codes cannot move.
 _OVERRUN = 1.3
 _SHARP_OVERRUN = 1.15
+_START, _LANDMARK = 0.2, 0.5  # The shortest time, as a share of the longest.
 _DAYS = 100
-_FEWEST = 5
+FEWEST = 5
 _MOST_ZEROS = 0.05
 _MOST_SLIPS = 3
 _SCORE = 3
-_FINE = 30
+FINE = 30
 _AGE_OR_PERCENTAGE = (79, 105)
 _STEADY = 3
 _DIES_AWAY = 10
@@ -37,21 +38,31 @@ class Fit(NamedTuple):
     event: Mask
 
 
-def may_be_time(numbers: Floats) -> bool:
+def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
     """What can be told without a status. A few values below zero may be slips or codes."""
     numbers = numbers[np.isfinite(numbers)]
     levels, counts = np.unique(numbers, return_counts=True)
     if len(numbers) < MIN_ROWS or len(levels) <= MOST_STATES:
         return False
     is_numbering = np.ptp(counts) == 0 and np.ptp(np.diff(levels)) == 0
-    starts_low = levels[0] <= levels[-1] / MOST_STATES and levels[_MOST_SLIPS] >= 0
+    may_be_days = len(levels) > _DAYS and counts[0] < _MOST_ZEROS * len(numbers)
+    latest = _LANDMARK if landmark and may_be_days else _START
+    starts_low = levels[0] <= latest * levels[-1] and levels[_MOST_SLIPS] >= 0
+    # Whole years or visits start at the first, and a score from 1 by halves does not.
+    starts_low &= len(levels) > FINE or levels[0] <= 1.001 * np.diff(levels).max()
     return bool(starts_low and not is_numbering and np.mean(numbers <= 0) < _MOST_ZEROS)
+
+
+def may_be_a_scale(levels: Floats) -> bool:
+    """Whether these sorted values are as few as a score's, or end as an age or a share does."""
+    low, high = _AGE_OR_PERCENTAGE
+    return bool(len(levels) <= FINE or levels[-1] <= 1 or low <= levels[-1] <= high)
 
 
 def longest_followed(states: Floats, lengths: Floats) -> float:
     """The level that means no event. One with a handful of rows may be longest by chance."""
     codes, counts = np.unique(states, return_counts=True)
-    common = codes[counts >= min(_FEWEST, counts.max())]
+    common = codes[counts >= min(FEWEST, counts.max())]
     return float(max(common, key=lambda code: float(lengths[states == code].mean())))
 
 
@@ -63,21 +74,25 @@ def fit(states: Floats, numbers: Floats) -> Fit | None:
         return None
     no_event = longest_followed(states[known], time)
     free = states[known] == no_event
-    if min(free.sum(), (~free).sum()) < _FEWEST or not _is_cut_short(time, free):
+    if min(free.sum(), (~free).sum()) < FEWEST or not _is_cut_short(time, free):
         return None
     score = float(np.corrcoef(free, stats.rankdata(time))[0, 1] * np.sqrt(len(time)))
     return Fit(score, known & (states != no_event)) if score > _SCORE else None
 
 
+def is_measured(time: Floats, free: Mask) -> bool:
+    """Whether the events lie along it as they can only along a measurement."""
+    event, levels = ~free, np.unique(time)
+    # The event-free may heap at the end of a study. Events do so only at a scale's ceiling.
+    if (time[event] == levels[-1]).sum() > FEWEST + _STEADY * event.sum() / len(levels):
+        return True
+    # A flag for being below a threshold. Only a fixed end of follow-up parts the two as cleanly.
+    return bool(time[event].max() <= time[free].min() < time[free].max())
+
+
 def _is_cut_short(time: Floats, free: Mask) -> bool:
     event, levels = ~free, np.unique(time)
-    if len(levels) <= MOST_STATES or not _thins_out(time, event):
-        return False
-    # The event-free may heap at the end of a study. Events do so only at a scale's ceiling.
-    if (time[event] == levels[-1]).sum() > _FEWEST + _STEADY * event.sum() / len(levels):
-        return False
-    # A flag for being below a threshold. Only a fixed end of follow-up parts the two as cleanly.
-    if time[event].max() <= time[free].min() < time[free].max():
+    if len(levels) <= MOST_STATES or not _thins_out(time, event) or is_measured(time, free):
         return False
     first, most, end = np.quantile(time[free], [0.1, 0.8, _END])
     overrun = np.quantile(time, 0.999)
@@ -87,9 +102,7 @@ def _is_cut_short(time: Floats, free: Mask) -> bool:
         return False
     # Unless nearly all of the event-free lasted a good while, a scale that starts at zero fits too.
     has_least_follow_up = first >= 0.3 * end
-    low, high = _AGE_OR_PERCENTAGE
-    may_be_a_scale = len(levels) <= _FINE or levels[-1] <= 1 or low <= levels[-1] <= high
-    if may_be_a_scale and not has_least_follow_up:
+    if may_be_a_scale(levels) and not has_least_follow_up:
         return False
     fall: float = _DIES_AWAY if has_least_follow_up else _STEADY
     # After a cure the rate dies away altogether, which is believed only on a scale such as days.

@@ -1,0 +1,133 @@
+"""A column that nothing shows to be the follow-up time, and nothing rules out."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from app.tables import Selection, select
+from app.tables.follow_up import possible_time
+from benchmarks.follow_up_simulations import cohort, from_a_landmark
+from core.analyses.effect.spec import EffectSpec
+from core.base import Refusal
+from core.data.follow_up.names import is_no_time
+from core.data.table import find_column
+from tests.core.data.test_follow_up_values import as_file, asked, registry
+from tests.support.tables import read
+
+ROWS = 2000
+PAIR = ("V3", "V4")
+
+
+def with_drop_out(hazard_ratio=1.0, stay=0.4):
+    """V1's treated drop out sooner, and V2 depends on V1. V3 and V4 are the status and time."""
+    rng = np.random.default_rng(0)
+    arm = rng.integers(2, size=ROWS)
+    end = rng.exponential(np.where(arm, stay, 1) * 1000)
+    event = rng.exponential(3000 / hazard_ratio**arm)
+    return {
+        "V1": arm,
+        "V2": 1 * (rng.random(ROWS) < 0.15 + 0.7 * arm),
+        "V3": 1 * (event < end),
+        "V4": np.ceil(np.fmin(event, end)),
+    }
+
+
+def test_the_question_says_that_it_is_only_a_possibility():
+    spec = EffectSpec(treatment="V1", outcome="V3", randomised=True)
+    with pytest.raises(Refusal, match=r"may be a status.*only a possibility.*to null") as refusal:
+        select(read(as_file(with_drop_out())), spec, Selection(subject=None))
+    assert refusal.value.code == "follow_up_needed"
+    assert asked(with_drop_out(), follow_up=None) is None
+
+
+def test_an_effect_that_follow_up_would_hide_is_asked_about():
+    assert asked(with_drop_out(hazard_ratio=2.5)) == PAIR
+
+
+def test_a_time_that_would_not_change_the_answer_is_not():
+    assert asked(with_drop_out(hazard_ratio=0.3, stay=1)) is None
+    assert asked(with_drop_out(hazard_ratio=0.3, stay=0.85)) is None
+
+
+def test_follow_up_that_the_covariates_explain_is_harmless():
+    assert asked(with_drop_out(), "V2") == PAIR
+    assert asked(with_drop_out(), "V2", adjust_for=["V1"]) is None
+    assert asked(with_drop_out(), "V2", subgroups=["V1"]) == PAIR
+    assert asked(with_drop_out(), adjust_for=["V4"]) is None
+
+
+@pytest.mark.parametrize("dose", [False, True])
+@pytest.mark.parametrize("ends", ["drop-out alone", "entry until the end"])
+def test_common_events_and_a_landmark_do_not_hide_it(ends, dose):
+    columns = cohort(np.random.default_rng(2), ROWS, ends, 0.7, dose=dose)
+    for kept in (columns, from_a_landmark(columns)):
+        assert asked(kept, "treatment", "status") == ("status", "number")
+
+
+def test_only_the_rows_that_are_used_count():
+    columns = with_drop_out()
+    equal = {"V4": with_drop_out(stay=1)["V4"], "V3": with_drop_out(stay=1)["V3"]}
+    both = {name: np.r_[values, equal.get(name, values)] for name, values in columns.items()}
+    both["V5"] = np.repeat([0, 1], ROWS)
+    found = [asked(both, selection={"where": {"V5": {"in": [half]}}}) for half in (0, 1)]
+    assert found == [PAIR, None]
+
+
+@pytest.mark.parametrize(
+    ("levels", "request_"),
+    [((2, 1), {}), (("nee", "ja"), {}), ((1, 0), {"event": 0}), ((0, 2), {"event": 2})],
+)
+def test_a_status_is_read_in_each_way_that_its_levels_allow(levels, request_):
+    columns = with_drop_out()
+    assert asked(columns | {"V3": np.array(levels)[columns["V3"]]}, **request_) == PAIR
+
+
+@pytest.mark.parametrize(("outcome", "time"), [("V6", "V4"), ("V2", None)])
+def test_the_time_of_another_status_is_shared_only_by_a_cause_of_it(outcome, time):
+    columns = registry()
+    dataset = read(as_file(columns | {"V6": columns["V3"] * columns["V2"]}))
+    spec, keep = EffectSpec(treatment="V1", outcome=outcome), np.ones(dataset.notes.rows, bool)
+    fetch = partial(find_column, dataset.columns)
+    assert possible_time(dataset.notes, spec, fetch, keep, lambda _: 1) == time
+
+
+def test_a_fixed_period_has_no_time():
+    columns = with_drop_out()
+    assert asked(columns | {"stroke_30d": columns["V3"]}, outcome="stroke_30d") is None
+
+
+@pytest.mark.parametrize(
+    "measured",
+    [
+        lambda rng, arm: rng.normal(arm, 1),
+        lambda rng, arm: rng.normal(60 - 8 * arm, 9),
+        lambda rng, arm: rng.lognormal(-0.8 * arm, 0.7),
+        lambda rng, arm: rng.geometric(0.3 + 0.3 * arm),
+        lambda rng, arm: np.ceil(100 * rng.beta(1, 1 + arm)),
+    ],
+)
+def test_a_measurement_that_differs_by_arm_is_ruled_out_by_its_values(measured):
+    columns = with_drop_out()
+    assert asked(columns | {"V4": measured(np.random.default_rng(1), columns["V1"])}) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "is_asked"),
+    [("total_cost", False), ("crp_mg_l", False), ("t", True), ("days_on_dose", True)],
+)
+def test_a_name_may_say_that_it_is_something_else(name, is_asked):
+    columns = with_drop_out()
+    columns[name] = columns.pop("V4")
+    assert bool(asked(columns)) == is_asked
+
+
+def test_so_may_a_unit():
+    assert is_no_time("V4", "mg/dL")
+    assert not is_no_time("V4", "days")
+
+
+def test_a_score_that_predicts_a_flag_is_no_censored_time():
+    columns = registry()
+    columns["pain_score"] = columns.pop("V4")
+    assert asked(columns, outcome="pain_score") is None
