@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.scores import Fit
 from core.analyses.effect.terms import gram
@@ -12,10 +13,10 @@ _COLUMNS_AT_ONCE = 16
 
 
 def log_hazard_ratios(
-    sample: Sample, time: Floats, event: Mask, exposures: Floats, covariates: Floats
+    sample: Sample, time: Floats, event: Mask, covariates: Floats, missed: Remainder | None
 ) -> tuple[Fit, ...]:
     """The exposures' coefficients. The covariates' are lightly penalised, to keep them finite."""
-    order = np.argsort(-time, kind="stable")
+    exposures, order = sample.exposures, np.argsort(-time, kind="stable")
     columns = np.hstack([exposures[order], covariates[order]])
     columns -= columns.mean(axis=0)
     risk_sets = _RiskSets(time[order], event[order], sample.information_weights[order], columns)
@@ -35,16 +36,20 @@ def log_hazard_ratios(
         steps = (step / 2**halvings for halvings in range(30))
         coefficients += next((s for s in steps if objective(coefficients + s) > before), 0)
 
-    fits = []
+    fits, spread = [], exposures - np.average(exposures, axis=0, weights=sample.weights)
+    crude = spread @ np.linalg.inv(gram(spread, sample.weights / sample.weights.sum()))
     # The robust error runs low where the coefficients are many beside the events.
     inflation = np.sqrt(event.sum() / max(event.sum() - len(penalty), event.sum() / 2))
     for index in range(exposures.shape[1]):
-        residuals = np.empty(len(time))
-        residuals[order] = risk_sets.score_residuals(coefficients, covariance[index])
+        residuals, imbalance = np.empty((2, len(time)))
+        residuals[order], imbalance[order] = risk_sets.pulls(coefficients, covariance[index])
         influence = np.bincount(
             sample.clusters, residuals * sample.information_weights, minlength=sample.cluster_count
         )
-        fits.append(Fit(float(coefficients[index]), inflation * influence[None]))
+        fit = Fit(float(coefficients[index]), inflation * influence[None])
+        if missed:
+            fit += missed.correction(imbalance * sample.information_weights.sum(), crude[:, index])
+        fits.append(fit)
     return tuple(fits)
 
 
@@ -79,7 +84,8 @@ class _RiskSets:
         information = gram(self._columns, expected) - gram(means, self._event_weights)
         return gradient - expected @ self._columns, information
 
-    def score_residuals(self, coefficients: Floats, direction: Floats) -> Floats:
+    def pulls(self, coefficients: Floats, direction: Floats) -> tuple[Floats, Floats]:
+        """Each row's score residual, and how far that would rise with its log hazard."""
         relative, values = self._relative_risks(coefficients), self._columns @ direction
         risks = self._weights * relative
         totals, sums = self._at_risk(np.column_stack([risks, risks * values])).T
@@ -87,7 +93,7 @@ class _RiskSets:
         expected = values * self._while_at_risk(hazards) - self._while_at_risk(hazards * means)
         residuals = -relative * expected
         residuals[self._events] += values[self._events] - self._tied(means) / self._sizes
-        return residuals
+        return residuals, relative * expected
 
     def _relative_risks(self, coefficients: Floats) -> Floats:
         return np.exp(np.clip(self._columns @ coefficients, -200, 200))

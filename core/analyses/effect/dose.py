@@ -50,17 +50,17 @@ def dose_curve(sample: Sample, model: PartiallyLinear, outcome: Floats) -> tuple
     if not len(grid):
         return ()
     pseudo, had_each = np.nan_to_num(outcome), np.zeros((len(grid), len(dose)))
-    missed = np.zeros(len(dose))
+    missed = None
     if sample.is_adjusted:
         predict = cross_fit(sample, outcome, given=dose)
-        missed = sample.centred(predict.missed(dose))
+        missed = predict.remainder(sample)
         had_each = np.array([predict(point) for point in grid])
         support = np.unique(np.r_[np.quantile(dose, [0, 0.01, 0.025, 0.975, 0.99, 1]), grid])
         known = dict(zip(grid, had_each, strict=True))
         means = [sample.average(known[at] if at in known else predict(at)) for at in support]
         weights = model.response * _stabilised_weights(dose, model.expected_dose)
-        residuals = np.nan_to_num(outcome - predict())
-        pseudo = np.interp(dose, support, means) + weights / sample.average(weights) * residuals
+        weights /= sample.average(weights)
+        pseudo = np.interp(dose, support, means) + weights * np.nan_to_num(outcome - predict())
 
     spline = _spline(sample, grid)
     # Doses beyond the outer knots would bend the curve at its ends, so they play no part.
@@ -70,8 +70,11 @@ def dose_curve(sample: Sample, model: PartiallyLinear, outcome: Floats) -> tuple
 
     def fitted(at: Floats, residuals: Floats, predicted: Floats) -> Fit:
         pull = basis @ (inverse @ at)
-        error = solve(sample, pull * residuals + predicted, bias=pull * missed)
-        return replace(error, estimate=float(at @ coefficients))
+        error = solve(sample, pull * residuals + predicted)
+        fit = replace(error, estimate=float(at @ coefficients))
+        if missed:
+            fit += missed.correction(sample.centred(pull * weights), sample.centred(pull))
+        return fit
 
     points = [fitted(at, left, had).alone() for at, had in zip(at_grid, had_each, strict=True)]
     shapes = linalg.orth(at_grid)

@@ -11,7 +11,8 @@ from scipy import special
 
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.learners import Family
-from core.analyses.effect.nuisance import cross_fit, residuals_of
+from core.analyses.effect.nuisance import cross_fit, partialled_slope
+from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.scores import Fit, solve
 from core.analyses.effect.terms import Term
@@ -52,18 +53,22 @@ def compare_arms(sample: Sample, estimand: Estimand) -> Findings:
         family: Family = "binomial" if sample.outcome.levels else "gaussian"
         predict = cross_fit(sample, outcome, family=family, given=sample.exposures)
         predictions = np.array([predict(sample.exposures_at(arm)) for arm in arms])
-        missed = predict.missed(sample.exposures)
+        missed = predict.remainder(sample)
     else:
         seen = sample.arms & sample.observed
         means = [np.average(outcome[rows], weights=sample.weights[rows]) for rows in seen]
-        predictions, missed = np.outer(means, np.ones(len(outcome))), np.zeros(len(outcome))
+        predictions, missed = np.outer(means, np.ones(len(outcome))), None
     residuals = np.nan_to_num(outcome - (predictions * sample.arms).sum(axis=0))
     weighting = replace(weighting, weights=weighting.weights * response_weights(sample))
     return contrast_arms(sample, weighting, predictions, residuals, missed)
 
 
 def contrast_arms(
-    sample: Sample, weighting: Weighting, predictions: Floats, residuals: Floats, missed: Floats
+    sample: Sample,
+    weighting: Weighting,
+    predictions: Floats,
+    residuals: Floats,
+    missed: Remainder | None,
 ) -> Findings:
     means = aipw(sample, weighting, predictions, residuals, missed)
     reference, treated = _normalised(sample, weighting)[:2] / sample.average(weighting.population)
@@ -73,12 +78,16 @@ def contrast_arms(
 
 
 def aipw(
-    sample: Sample, weighting: Weighting, predictions: Floats, residuals: Floats, missed: Floats
+    sample: Sample,
+    weighting: Weighting,
+    predictions: Floats,
+    residuals: Floats,
+    missed: Remainder | None,
 ) -> tuple[Fit, ...]:
     """Each arm's mean, by augmented inverse probability weighting.
 
-    `predictions` has a row for each arm, and `residuals` are from each row's own arm. A mean's
-    allowance is how far its arm differs from the population in what the outcome's model `missed`.
+    `predictions` has a row for each arm, and `residuals` are from each row's own arm. A mean is
+    corrected for how far its arm differs from the population in what the outcome's model `missed`.
     """
     by_arm = zip(predictions, _normalised(sample, weighting), strict=True)
     if not sample.is_adjusted:
@@ -86,9 +95,12 @@ def aipw(
     population = weighting.population
     fits = []
     for (mean, own), arm in zip(by_arm, sample.arms, strict=True):
-        excess = arm * (sample.average(population) / sample.average(arm)) - population
-        bias = excess * missed * _slope_of_link(sample, mean)
-        fits.append(solve(sample, population * mean + own * residuals, population, bias=bias))
+        fit = solve(sample, population * mean + own * residuals, population)
+        if missed:
+            slope, size = _slope_of_link(sample, mean), sample.average(population)
+            imbalance, crude = own - population, arm * size / sample.average(arm) - population
+            fit += missed.correction(imbalance * slope / size, crude * slope / size)
+        fits.append(fit)
     return tuple(fits)
 
 
@@ -139,8 +151,7 @@ class PartiallyLinear:
         if sample.is_adjusted:
             left = np.nan_to_num(outcome - cross_fit(sample, outcome)())
             first = solve(sample, weights * left, information).estimate
-        left, missed = residuals_of(sample, outcome - first * dose, dose)
-        left = np.nan_to_num(left)
-        step = solve(sample, weights * left, information, bias=sample.centred(dose) * missed)
+        rest = outcome - first * dose
+        step, left = partialled_slope(sample, rest, dose, self._free, self.response)
         noise = sample.average(self.response * (left - step.estimate * self._free) ** 2)
         return Findings((step + first,), math.sqrt(noise / sample.average(information)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.analyses.effect.learners import AdaptiveRegression
 from core.analyses.effect.nuisance import CrossFitted, predictors
+from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import Sample
 from core.analyses.effect.terms import Term
 from core.base import Floats, Ints, Mask
@@ -22,8 +23,8 @@ class Hazard:
     relative_risks: Floats
     """For each arm and row. A dose counts as one arm."""
     terms: list[Term]
-    missed: Floats
-    """A stand-in for what the log relative risks lack. Zero for any hazard but the outcome's."""
+    missed: Remainder | None
+    """What the log relative risks lack. Only the outcome's hazard has it."""
 
     def chances(self, arm: int, rows: slice | Ints) -> Floats:
         return np.asarray(-np.expm1(self.relative_risks[arm, rows, None] * self.log_escapes[arm]))
@@ -48,7 +49,7 @@ def fit_hazard(
         return np.asarray(np.maximum(totals(values)[:, ::-1].cumsum(axis=1)[:, ::-1], 1e-300))
 
     events = totals(weights * happened)
-    relative, terms, missed = np.ones((count, len(last))), [], np.zeros(len(last))
+    relative, terms, missed = np.ones((count, len(last))), [], None
     if happened.any() and (sample.is_adjusted or not sample.treatment.levels):
         learner = AdaptiveRegression("poisson", leading=sample.exposures.shape[1], warm_start=True)
         columns, fitted = predictors(sample.exposures, sample.design), relative[0]
@@ -59,8 +60,8 @@ def fit_hazard(
             learner.fit(columns, rate, sample_weight=weights * exposure, groups=sample.clusters)
             fitted = learner.predict(columns)
         predict, terms = CrossFitted.of(learner, sample, sample.exposures), learner.terms_
-        if is_outcome:
-            missed = predict.missed(sample.exposures)
+        if is_outcome and sample.is_adjusted:
+            missed = predict.remainder(sample)
         relative = np.array(
             [predict(sample.exposures_at(arm)) for arm in range(len(sample.arms))] or [predict()]
         )

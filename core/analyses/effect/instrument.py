@@ -13,9 +13,9 @@ from core.analyses.effect.disclosure import A_FEW, MIDPOINT
 from core.analyses.effect.figures import NOTABLE, Estimate, Figure, Interval
 from core.analyses.effect.imputation import pooled
 from core.analyses.effect.indirect import Indirect, family_of, filled_outcome, unexplained, variance
-from core.analyses.effect.nuisance import residuals_of
+from core.analyses.effect.nuisance import partialled_slope
 from core.analyses.effect.sample import Measure, Sample
-from core.analyses.effect.scores import Fit, critical_value, solve, two_sided
+from core.analyses.effect.scores import Fit, critical_value, two_sided
 from core.analyses.effect.strategy import InstrumentStrength, Unbounded
 from core.base import SMALLEST_GROUP, Floats, InputError, Refusal
 from core.figures import with_interval
@@ -130,8 +130,8 @@ def _shifts(sample: Sample, instrument: Measure, taken: list[Floats]) -> tuple[F
         )
 
     def shift(target: Floats) -> Fit:
-        left, missed = residuals_of(sample, target, instrument.values, family=family_of(target))
-        return solve(sample, free * left, free**2, bias=sample.centred(instrument.values) * missed)
+        family = family_of(target)
+        return partialled_slope(sample, target, instrument.values, free, family=family)[0]
 
     return shift(filled_outcome(sample, instrument.values)), *map(shift, taken)
 

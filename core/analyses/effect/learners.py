@@ -12,7 +12,6 @@ from scipy import linalg, special
 from sklearn.base import BaseEstimator
 
 from core.analyses.effect.clustering import Clustering
-from core.analyses.effect.remainder import too_intricate_to_fit, too_weak_to_find
 from core.analyses.effect.selection import LIGHT_PENALTY, Regression, Selection
 from core.analyses.effect.terms import CHUNK, Residuals, Term, chunks, evaluate, gram
 from core.base import Floats, Ints
@@ -66,7 +65,7 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         # The lines' penalty is held at first, so that the strong ones stand out and are freed.
         self._maximise(model, target, weights, tune=bool(self.terms_))
         for round_ in range(_ROUNDS):
-            terms = selection.revise(self._regression(model), self._prices)
+            terms = selection.revise(self._regression(model))
             if round_ and set(terms) == set(self.terms_):
                 break
             # The old coefficients could be far out once a term that offset them is gone.
@@ -95,11 +94,9 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         """The target's expected value."""
         return self._mean(self._model_matrix(columns) @ self.coef_)
 
-    def missed(self, columns: Floats, exposures: Floats) -> Floats:
-        """For the rows that were fitted, a stand-in for what the linear predictor lacks."""
-        fit = self._regression(self._model_matrix(columns))
-        weak = too_weak_to_find(fit, self._prices, self.leading)
-        return weak + too_intricate_to_fit(fit, exposures, self.leading, self._clustering)
+    def fitted_to(self, columns: Floats) -> Regression:
+        """The fit in full, given the columns that it was fitted to."""
+        return self._regression(self._model_matrix(columns))
 
     def coefficients_without(self, columns: Floats, groups: Ints) -> Floats:
         """For each group of the rows that were fitted, the coefficients had it been left out.
@@ -156,7 +153,7 @@ class AdaptiveRegression(BaseEstimator):  # type: ignore[misc]
         return np.hstack([np.ones((len(columns), 1)), columns, evaluate(self.terms_, columns)])
 
     def _regression(self, model: Floats) -> Regression:
-        return Regression(model, self.coef_, self._precision, self._left, self.terms_)
+        return Regression(model, self.coef_, self._precision, self._left, self.terms_, self._prices)
 
     def _maximise(self, model: Floats, target: Floats, weights: Floats, *, tune: bool) -> None:
         """Newton's method on the penalised likelihood, with MacKay's update of the ridge."""

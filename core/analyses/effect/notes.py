@@ -74,7 +74,12 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
         yield (
             "The treatment and the outcome were modelled by penalised regressions, with curves and "
             "interactions chosen stepwise. Each person's predictions come from coefficients fitted "
-            "without them. Errors allow for curves and interactions too weak to be found."
+            "without them."
+        )
+    if sample.is_adjusted and not sample.randomised:
+        yield (
+            "A second-order correction removes bias from curves and interactions too faint to be "
+            "chosen, and errors allow for more of the kind."
         )
     yield from _follow_up_methods(sample)
     if not has_arms:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analyses.effect.learners import AdaptiveRegression, Family
+from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import Sample
+from core.analyses.effect.scores import Fit, solve
 from core.base import Floats, Ints
 
 
@@ -36,11 +38,17 @@ class CrossFitted:
         coefficients = learner.coefficients_without(columns, sample.clusters)
         return cls(learner, sample.design, given, sample.clusters, coefficients, centre, unit)
 
-    def missed(self, exposures: Floats) -> Floats:
-        """The learner's stand-in for what it missed, in the target's units or on its link."""
-        return self.unit * self.learner.missed(
-            predictors(self.given, self.design), _as_columns(exposures)
-        )
+    def remainder(self, sample: Sample, effect: Floats | None = None) -> Remainder | None:
+        """What the learner missed, apart from an `effect` on its linear predictor.
+
+        None in a trial, where nothing can confound.
+        """
+        if sample.randomised:
+            return None
+        fit = self.learner.fitted_to(predictors(self.given, self.design))
+        if effect is not None:
+            fit = fit._replace(left=fit.left.without(-effect / self.unit))
+        return Remainder(sample, fit, self.learner.leading, self.unit)
 
     def __call__(self, given: Floats | float | None = None) -> Floats:
         """Each row's prediction, as it was or had it had other values of the given predictors."""
@@ -70,18 +78,31 @@ def cross_fit(
     return CrossFitted.of(learner, sample, given, centre, unit)
 
 
-def residuals_of(
-    sample: Sample, target: Floats, exposure: Floats, *, family: Family = "gaussian"
-) -> tuple[Floats, Floats]:
-    """What the covariates leave of a target, and a stand-in for the part that may confound."""
+def partialled_slope(
+    sample: Sample,
+    target: Floats,
+    exposure: Floats,
+    free: Floats,
+    weights: Floats | float = 1.0,
+    family: Family = "gaussian",
+) -> tuple[Fit, Floats]:
+    """A target's slope on `free`, the part of an exposure that the covariates leave.
+
+    Also gives what they leave of the target.
+    """
+    known, information = ~np.isnan(target), weights * free**2
     if not sample.is_adjusted:
-        known = ~np.isnan(target)
-        mean = np.average(target[known], weights=sample.weights[known])
-        return target - mean, np.zeros(len(target))
+        left = np.nan_to_num(target - np.average(target[known], weights=sample.weights[known]))
+        return solve(sample, weights * free * left, information), left
     model = cross_fit(sample, target, family=family)
     expected = model()
+    left = np.nan_to_num(target - expected)
+    fit = solve(sample, weights * free * left, information)
     slope = expected * (1 - expected) if family == "binomial" else 1
-    return target - expected, model.missed(exposure) * slope
+    if remainder := model.remainder(sample, fit.estimate * free / slope):
+        correction = remainder.correction(weights * free * slope, sample.centred(exposure) * slope)
+        fit += correction * (1 / sample.average(information))
+    return fit, left
 
 
 def predictors(given: Floats, design: Floats) -> Floats:

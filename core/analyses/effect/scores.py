@@ -101,23 +101,14 @@ class Fit:
         )
 
 
-def solve(
-    sample: Sample,
-    numerator: Floats,
-    denominator: Floats | float = 1.0,
-    *,
-    bias: Floats | float = 0.0,
-) -> Fit:
-    """The root of the linear score `numerator − θ denominator`, weighted and clustered.
-
-    `bias` is what the models' errors may add to the numerator.
-    """
+def solve(sample: Sample, numerator: Floats, denominator: Floats | float = 1.0) -> Fit:
+    """The root of the linear score `numerator − θ denominator`, weighted and clustered."""
     top, bottom = (sample.by_person(part) for part in (numerator, denominator))
     estimate = float(top.sum() / bottom.sum())
     # A person pulls the estimate towards them, which hides part of their error (HC2).
     leverage = np.clip(bottom / bottom.sum(), 0, 0.9)
     influence = (top - estimate * bottom) / bottom.sum() / np.sqrt(1 - leverage)
-    return Fit(estimate, influence[None], allowance=sample.by_person(bias).sum() / bottom.sum())
+    return Fit(estimate, influence[None])
 
 
 def rubins_rules(fits: Sequence[Fit]) -> Fit:

@@ -34,6 +34,7 @@ class Regression(NamedTuple):
     precision: Floats
     left: Residuals
     terms: list[Term]
+    prices: dict[Term, float]
 
     @property
     def first_term(self) -> int:
@@ -45,12 +46,12 @@ class Selection:
         self._columns, self._clustering, self._room = columns, clustering, room
         self.curves, self._boxes = CurveSearch(columns, leading), BoxSearch(columns)
 
-    def revise(self, fit: Regression, prices: dict[Term, float]) -> list[Term]:
-        """Better terms. Adds the new terms' prices to `prices`."""
-        offers = {term: (1 - _DISCOUNT) * prices[term] for term in fit.terms}
+    def revise(self, fit: Regression) -> list[Term]:
+        """Better terms. Adds the new terms' prices to the fit's."""
+        offers = {term: (1 - _DISCOUNT) * fit.prices[term] for term in fit.terms}
         for term, price, asked in self._candidates(fit):
             if term not in offers:
-                prices[term], offers[term] = price, asked
+                fit.prices[term], offers[term] = price, asked
         if not offers:
             return fit.terms
         pool, lines = list(offers), fit.first_term

@@ -15,6 +15,7 @@ from core.analyses.effect.dose import dose_curve
 from core.analyses.effect.estimators import Findings, PartiallyLinear, aipw, contrast_arms
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.hazards import fit_hazard, strata
+from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import COMPETING, EVENT, Events, Sample
 from core.analyses.effect.scores import Fit
 from core.analyses.effect.terms import Term, chunks, evaluate
@@ -56,14 +57,13 @@ def time_to_event(sample: Sample, events: Events, estimand: Estimand, *, full: b
             times_lost=dose.slope(time_lost).effects,
             dose_curve=dose_curve(sample, dose, risk),
         )
-    ratios = _hazard_ratios(sample, events, [*confounding, *model.covariate_terms])
-    with_constant = np.column_stack([sample.exposures, np.ones(len(events.time))])
-    biases = np.linalg.lstsq(with_constant, model.missed)[0].tolist()
-    ratios = tuple(replace(fit, allowance=bias) for fit, bias in zip(ratios, biases, strict=False))
+    ratios = _hazard_ratios(sample, events, [*confounding, *model.covariate_terms], model.missed)
     return replace(found, log_hazard_ratios=ratios)
 
 
-def _hazard_ratios(sample: Sample, events: Events, terms: list[Term]) -> tuple[Fit, ...]:
+def _hazard_ratios(
+    sample: Sample, events: Events, terms: list[Term], missed: Remainder | None
+) -> tuple[Fit, ...]:
     """Given the curves and interactions that predict the treatment or the event."""
     happened = np.asarray(events.status == EVENT)
     # An arm without events has no finite ratio, and a dose needs a few.
@@ -72,7 +72,7 @@ def _hazard_ratios(sample: Sample, events: Events, terms: list[Term]) -> tuple[F
         return ()
     curved = [term for term in dict.fromkeys(terms) if term[1:] or term[0].shape != "line"]
     covariates = np.hstack([sample.design, evaluate(curved, sample.design)])
-    return log_hazard_ratios(sample, events.time, happened, sample.exposures, covariates)
+    return log_hazard_ratios(sample, events.time, happened, covariates, missed)
 
 
 class _RiskModel:

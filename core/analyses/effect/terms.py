@@ -4,9 +4,10 @@ A term is a product of up to three factors, each a line, curve, bend or step in 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.base import Floats
 
@@ -81,7 +82,7 @@ def chunks(rows: int) -> Iterator[slice]:
     return (slice(start, start + CHUNK) for start in range(0, rows, CHUNK))
 
 
-def gram(columns: Floats, weights: Floats) -> Floats:
+def gram(columns: NDArray[np.floating[Any]], weights: Floats) -> Floats:
     """The columns' weighted sums of products, without a weighted copy of them all."""
     total = np.zeros((columns.shape[1],) * 2)
     for rows in chunks(len(columns)):

@@ -1,4 +1,6 @@
-"""The regression behind every adjustment, and the allowance for what it misses."""
+"""The regression behind every adjustment, and what is done about what it misses."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from core.analyses.effect.boxes import is_box
 from core.analyses.effect.findings import find
 from core.analyses.effect.instrument import by_instrument
 from core.analyses.effect.learners import AdaptiveRegression
+from core.analyses.effect.nuisance import CrossFitted
 from core.analyses.effect.spec import EffectSpec
 from tests.core.analyses.effect.asking import effect
 
@@ -130,3 +133,40 @@ def test_an_instrument_has_the_allowance_too():
     samples = (sample_of(np.random.default_rng(0), confounded=c, kind="instrument") for c in (0, 1))
     free, confounded = (by_instrument(sample, "z").effect.standard_error for sample in samples)
     assert confounded > 1.1 * free
+
+
+def errors_in(family, draws):
+    """Of the effect, in its standard errors without the allowance."""
+    for seed in range(draws):
+        study = simulate(np.random.default_rng(seed), family)
+        sample = plan_study(EffectSpec(**study.request), study.table).sample
+        fit = replace(find(sample, "ate").effects[0], allowance=0) * sample.outcome.unit
+        yield (fit.estimate - study.truths["effect"]) / fit.standard_error
+
+
+def corrections_in(family, draws, monkeypatch):
+    corrected = np.array([*errors_in(family, draws)])
+    monkeypatch.setattr(CrossFitted, "remainder", lambda *_: None)
+    return corrected, np.array([*errors_in(family, draws)])
+
+
+@pytest.mark.parametrize("family", ["surface, risk", "surface, follow-up"])
+def test_confounding_too_faint_for_any_one_term_is_taken_off(family, monkeypatch):
+    corrected, plain = corrections_in(family, 20, monkeypatch)
+    assert plain.mean() > 0.8
+    assert abs(corrected.mean()) < 0.65 * plain.mean()
+
+
+def test_a_persons_own_residual_is_not_taken_for_bias(monkeypatch):
+    # The heavily weighted have a smaller effect, which no covariate predicts.
+    corrected, plain = corrections_in("weights", 20, monkeypatch)
+    assert abs((corrected - plain).mean()) < 0.2
+
+
+def test_nobody_outweighs_their_arms_average_by_more_than_the_root_of_its_size(rng):
+    x = np.arange(1000) < 90
+    t = np.r_[True, ~x[1:] & (rng.random(999) < 0.25)]
+    table = table_of(t=t, y=x + rng.normal(size=1000), x=x)
+    sample = plan_study(EffectSpec(treatment="t", outcome="y", adjust_for=["x"]), table).sample
+    weights = find(sample, "ate").weighting.weights
+    assert weights.max() * t.mean() == pytest.approx(t.sum() ** 0.5)
