@@ -54,7 +54,9 @@ def weigh(sample: Sample, estimand: Estimand) -> tuple[Weighting, list[Term]]:
     relative = np.maximum(propensities / shares, 1e-12)
     lacking = _check_overlap(sample, estimand, relative)
     own = (propensities * sample.arms).sum(axis=0)
-    bounded = (np.maximum(propensities, _RARE / 2 * shares) * sample.arms).sum(axis=0)
+    # No row outweighs the average of its arm by more than the root of their number (Ionides 2008).
+    heaviest = np.minimum(np.sqrt(sample.arms.sum(axis=1, keepdims=True)), 2 / _RARE)
+    bounded = (np.maximum(propensities, shares / heaviest) * sample.arms).sum(axis=0)
     if estimand == "ate":
         weights, population = 1 / bounded, np.ones(len(own))
     elif estimand == "att":
