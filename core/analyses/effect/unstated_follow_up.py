@@ -49,7 +49,8 @@ def ask_by_values(spec: "EffectSpec", table: Table, find_time: FindTime | None) 
     That is so of any time that is censored, and of a status whose follow-up differs by treatment.
     A column that merely could be the follow-up must also change the answer.
     """
-    outcome, readings = spec.outcome, _as_statuses(spec, table.column(spec.outcome))
+    outcome = spec.outcome
+    readings = _as_statuses(spec, table.column(outcome)) if find_time else []
     if not (readings or table.followed):
         return
     table = with_stated_types(spec, table)
