@@ -87,7 +87,8 @@ def select(dataset: Dataset, spec: Question, selection: Selection) -> tuple[Ques
         derived=_derived(analysed, names),
         followed=tuple(pair for pair in followed if left_out.keys().isdisjoint(pair)),
     )
-    spec.check_beside(table, _types(dataset.notes), find_time)
+    dates = [column.name for column in dataset.notes.dropped if column.reason == "date"]
+    spec.check_beside(table, _types(dataset.notes), find_time, dates)
     return spec, table
 
 

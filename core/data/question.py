@@ -84,7 +84,11 @@ class Question(Knowledge):
         return asked.difference(self.exogenous)
 
     def check_beside(
-        self, table: Table, others: Mapping[str, ColumnType], find_time: FindTime | None = None
+        self,
+        table: Table,
+        others: Mapping[str, ColumnType],
+        find_time: FindTime | None = None,
+        dates: Iterable[str] = (),
     ) -> None:
         """Raise a `Refusal` if the file's other columns show that the question needs more said."""
 

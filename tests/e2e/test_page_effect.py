@@ -80,3 +80,18 @@ def test_a_cluster_trial_is_settled_by_a_click(page, server):
     press(page, "Analyse")
     press(page, "Count each site once")
     assert shown_job(page, server)["request"]["subject"] == "site"
+
+
+def test_follow_up_that_only_dates_hold_is_asked_about(page, server):
+    row = np.arange(300)
+    seen = (np.datetime64("2015-01-01") + 7 * row).astype(str)
+    page.goto(server.page_url)
+    upload(page, table(arm=row % 2, dead=row % 3 // 2, last_contact=seen))
+    page.get_by_role("radio", name="Effect").check()
+    control(page, "treatment").select_option("arm")
+    control(page, "outcome").select_option("dead")
+    control(page, "randomised").check()
+    press(page, "Analyse")
+    expect(page.locator("#question-problem")).to_contain_text("Add a column of the days")
+    press(page, "Everyone was followed equally long")
+    assert shown_job(page, server)["result"]["effect"]["estimate"] == 0

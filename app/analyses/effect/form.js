@@ -125,8 +125,18 @@ function chooseCensored({ column, levels }, { event }) {
   };
 }
 
-const answers = {
-  follow_up_needed: ({ column, status_column: status, time_column: time }) => ({
+function chooseFollowUp({ column, status_column: status, time_column: time }) {
+  const equal = { text: "Everyone was followed equally long", change: { follow_up: null } };
+  if (!time) {
+    return {
+      message:
+        `${status} may be an event in time, and the file has dates, which are not kept. If people ` +
+        "were followed for different times, ignoring that can reverse the effect. Add a column of " +
+        "the days from the start to the event or the last contact, and upload the file again.",
+      choices: [equal],
+    };
+  }
+  return {
     message:
       `${status} and ${time} may be an event and the time for which each person was followed. ` +
       "If that is what they are, and the times differ, ignoring them can reverse the effect.",
@@ -136,13 +146,14 @@ const answers = {
         change: { outcome: status, follow_up: { time } },
         focus: "follow_up.horizon",
       },
-      {
-        text: `${time} is a plain measurement`,
-        change: { follow_up: null },
-      },
-      ...(column === status ? [{ text: "Everyone was followed equally long", change: { follow_up: null } }] : []),
+      { text: `${time} is a plain measurement`, change: { follow_up: null } },
+      ...(column === status ? [equal] : []),
     ],
-  }),
+  };
+}
+
+const answers = {
+  follow_up_needed: chooseFollowUp,
   horizon_too_long: ({ longest }) => ({
     choices: longest ? [{ text: `Use ${longest}`, change: { follow_up: { horizon: longest } } }] : [],
   }),

@@ -14,7 +14,11 @@ from pydantic import (
 
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.identification import identify, identifying_columns
-from core.analyses.effect.unstated_follow_up import ask_about_follow_up, ask_by_values
+from core.analyses.effect.unstated_follow_up import (
+    ask_about_dates,
+    ask_about_follow_up,
+    ask_by_values,
+)
 from core.base import ColumnName, Frozen
 from core.dagitty import MAX_CHARACTERS
 from core.data.question import FindTime, LevelFilter, Question, StatedType
@@ -138,7 +142,11 @@ class EffectSpec(Question):
         return set() if is_stated else {self.outcome}.intersection(available)
 
     def check_beside(
-        self, table: Table, others: Mapping[str, ColumnType], find_time: FindTime | None = None
+        self,
+        table: Table,
+        others: Mapping[str, ColumnType],
+        find_time: FindTime | None = None,
+        dates: Iterable[str] = (),
     ) -> None:
         if "follow_up" not in self.model_fields_set:
             spoken_for = {self.treatment, *self.adjust_for}
@@ -147,6 +155,7 @@ class EffectSpec(Question):
                 {name: kind for name, kind in others.items() if name not in spoken_for},
             )
             ask_by_values(self, table, find_time)
+            ask_about_dates(table.column(self.outcome), dates)
 
     def time_order(self) -> tuple[tuple[str, ...], ...]:
         found = identify(self)

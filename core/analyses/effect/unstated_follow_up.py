@@ -1,6 +1,6 @@
 """Asking about follow-up, when an effect's request says nothing of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +13,7 @@ from core.data.follow_up.names import (
     MOST_STATES,
     NO_EVENT,
     closest_first,
+    dates_beside,
     has_fixed_period,
     is_status,
     is_time,
@@ -36,7 +37,7 @@ _POSSIBLE = (
 def ask_about_follow_up(outcome: Column, others: Mapping[str, ColumnType]) -> None:
     """Raise a `Refusal` if the outcome looks like a status beside a time, or like that time."""
     own = outcome.name
-    if len(np.unique(outcome.values[~np.isnan(outcome.values)])) <= MOST_STATES:
+    if _has_few_states(outcome):
         if times := times_beside(own, (name for name, kind in others.items() if kind == "number")):
             raise _question(own, times[0], own)
     elif is_time(own) and (statuses := [n for n in others if n != own and is_status(n)]):
@@ -64,6 +65,26 @@ def ask_by_values(spec: "EffectSpec", table: Table, find_time: FindTime | None) 
     covariates = LazyColumns(identify(spec).adjust_for, table.column, kept=0)
     if possible := find_time(change_by_time(readings, compared, covariates)):
         raise _question(outcome, possible, outcome, _POSSIBLE)
+
+
+def ask_about_dates(outcome: Column, dates: Iterable[str]) -> None:
+    """A file's dates are not kept, so nothing can show whether their spans differ."""
+    if (found := dates_beside(outcome.name, dates)) and _has_few_states(outcome):
+        raise Refusal(
+            "follow_up_needed",
+            f"The outcome {outcome.name!r} may be an event in time, beside the date {found[0]!r}. "
+            "If people were followed for different times, ignoring that can reverse the effect. "
+            "Dates are not kept, so add a column of the days from the start to the event or the "
+            "last contact. Give it as `follow_up.time` with a `follow_up.horizon`; or, if everyone "
+            "was followed equally long, set `follow_up` to null.",
+            column=outcome.name,
+            status_column=outcome.name,
+            time_column=None,
+        )
+
+
+def _has_few_states(outcome: Column) -> bool:
+    return len(np.unique(outcome.values[~np.isnan(outcome.values)])) <= MOST_STATES
 
 
 def _as_statuses(spec: "EffectSpec", outcome: Column) -> list[Floats]:

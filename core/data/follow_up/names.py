@@ -35,6 +35,9 @@ _SPEAKS_OF_TIME = re.compile(rf"\b({_UNITS}|{_EVENTS}|surv\w*|fu|follow\w*|dur\w
 _MEASURED = re.compile(r"\b([kmnpu]g|[dm]l|[mu]mol|[cm]m|mmhg|iu|pct|percent(age|ile)?|ratio)\b")
 _AFFIX = re.compile(rf"{_UNITS}( (to|until))?|t|tt")
 _MAY_HAVE_AFFIX = re.compile(rf"({_AFFIX.pattern}).*|.*({_AFFIX.pattern})")
+_LAST_CONTACT = re.compile(r"follow ?up|\bfu\b|censor|last (contact|seen|known|alive|news)")
+_OF_A_STAY = re.compile(r"\b(admi[st]|discharge|hospital\b|in ?patient|icu\b)")
+_OF_BIRTH = re.compile(r"birth|born|\bdob\b")
 ENDING = re.compile(
     r"dead|death|died|deceased|expired|discharg|recover|transplant|relaps|recurr|progress"
 )
@@ -107,6 +110,23 @@ def times_beside(status: str, numbers: Iterable[str]) -> list[str]:
         return bool(is_named_after(name, status) or words == "time" or _FOLLOW_UP.fullmatch(words))
 
     return closest_first(status, (n for n in numbers if n != status and may_be_its_time(n)))
+
+
+def dates_beside(status: str, dates: Iterable[str]) -> list[str]:
+    """The dates that may start or end follow-up for this column, likeliest first."""
+    own = in_english(status)
+    if has_fixed_period(status) or _OF_A_STAY.search(own):
+        return []
+    is_event = is_status(status) and not _TRAIT.fullmatch(own)
+
+    def may_bound_it(date: str) -> bool:
+        words = in_english(date)
+        if _LAST_CONTACT.search(words) or set(own.split()) < set(words.split()):
+            return True
+        # With a common end, a date of entry alone sets how long each was followed.
+        return is_event and not (_OF_A_STAY.search(words) or _OF_BIRTH.search(words))
+
+    return closest_first(status, filter(may_bound_it, dates))
 
 
 def closest_first(name: str, others: Iterable[str]) -> list[str]:

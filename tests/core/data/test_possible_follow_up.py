@@ -131,3 +131,27 @@ def test_a_score_that_predicts_a_flag_is_no_censored_time():
     columns = registry()
     columns["pain_score"] = columns.pop("V4")
     assert asked(columns, outcome="pain_score") is None
+
+
+@pytest.mark.parametrize(
+    ("outcome", "date", "is_asked"),
+    [
+        ("dead", "date_of_diagnosis", True),
+        ("Verstorben", "V9", True),
+        ("stroke", "LastContact", True),
+        ("stroke", "stroke_date", True),
+        ("readmitted", "follow-up date", True),
+        ("stroke", "visit_date", False),
+        ("smoking_status", "visit_date", False),
+        ("dead", "birth_date", False),
+        ("died", "admission_date", False),
+        ("hospital_death", "surgery_date", False),
+        ("death_30d", "last_contact", False),
+    ],
+)
+def test_follow_up_that_only_dates_hold_is_asked_about(outcome, date, is_asked):
+    row = np.arange(200)
+    days = (np.datetime64("2015-01-01") + 7 * row).astype(str)
+    columns = {"V1": row % 2, outcome: row % 3 // 2, date: days}
+    assert asked(columns, outcome=outcome) == ((outcome, None) if is_asked else None)
+    assert asked(columns, outcome=outcome, follow_up=None) is None
