@@ -37,7 +37,7 @@ def test_a_trial_of_three_arms_with_follow_up(page, server):
     columns = {
         "arm": rng.choice(["low", "high", "placebo"], 300),
         "status": rng.integers(3, size=300),
-        "days": rng.integers(1, 900, 300),
+        "followup_days": rng.integers(1, 900, 300),
         "sex": rng.choice(["f", "m"], 300),
     }
     page.set_viewport_size({"width": 360, "height": 700})
@@ -48,6 +48,7 @@ def test_a_trial_of_three_arms_with_follow_up(page, server):
     control(page, "outcome").select_option("status")
     control(page, "reference").select_option("low")
     control(page, "randomised").check()
+    tick(control(page, "adjust_for"), "followup_days")
     unfold(page, "Subgroups")
     tick(control(page, "subgroups"), "sex")
     press(page, "Analyse")

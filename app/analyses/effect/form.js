@@ -125,7 +125,7 @@ function chooseCensored({ column, levels }, { event }) {
   };
 }
 
-function chooseFollowUp({ column, status_column: status, time_column: time }) {
+function chooseFollowUp({ column, status_column: status, time_column: time }, { adjust_for: covariates }) {
   const equal = { text: "Everyone was followed equally long", change: { follow_up: null } };
   if (!time) {
     return {
@@ -143,7 +143,11 @@ function chooseFollowUp({ column, status_column: status, time_column: time }) {
     choices: [
       {
         text: `Use the time to ${status}`,
-        change: { outcome: status, follow_up: { time } },
+        change: {
+          outcome: status,
+          follow_up: { time },
+          ...(covariates && { adjust_for: covariates.filter((name) => name !== status && name !== time) }),
+        },
         focus: "follow_up.horizon",
       },
       { text: `${time} is a plain measurement`, change: { follow_up: null } },

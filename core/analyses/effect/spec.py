@@ -16,7 +16,7 @@ from core.analyses.effect.figures import Estimand
 from core.analyses.effect.identification import identify, identifying_columns
 from core.analyses.effect.unstated_follow_up import (
     ask_about_dates,
-    ask_about_follow_up,
+    ask_by_names,
     ask_by_values,
 )
 from core.base import ColumnName, Frozen
@@ -149,11 +149,7 @@ class EffectSpec(Question):
         dates: Iterable[str] = (),
     ) -> None:
         if "follow_up" not in self.model_fields_set:
-            spoken_for = {self.treatment, *self.adjust_for}
-            ask_about_follow_up(
-                table.column(self.outcome),
-                {name: kind for name, kind in others.items() if name not in spoken_for},
-            )
+            ask_by_names(self, table, others)
             ask_by_values(self, table, find_time)
             ask_about_dates(table.column(self.outcome), dates)
 

@@ -17,6 +17,7 @@ from core.data.follow_up.names import (
     has_fixed_period,
     is_status,
     is_time,
+    plainly_belong,
     times_beside,
 )
 from core.data.follow_up.possible import change_by_time
@@ -34,13 +35,21 @@ _POSSIBLE = (
 )
 
 
-def ask_about_follow_up(outcome: Column, others: Mapping[str, ColumnType]) -> None:
+def ask_by_names(spec: "EffectSpec", table: Table, others: Mapping[str, ColumnType]) -> None:
     """Raise a `Refusal` if the outcome looks like a status beside a time, or like that time."""
-    own = outcome.name
-    if _has_few_states(outcome):
-        if times := times_beside(own, (name for name, kind in others.items() if kind == "number")):
+    own, is_a_status = spec.outcome, _has_few_states(table.column(spec.outcome))
+
+    def may_go_with_it(name: str) -> bool:
+        # To adjust for every column is a common slip.
+        if name in spec.adjust_for:
+            return plainly_belong(own, name) if is_a_status else plainly_belong(name, own)
+        return name not in (own, spec.treatment)
+
+    partners = list(filter(may_go_with_it, others))
+    if is_a_status:
+        if times := times_beside(own, (name for name in partners if others[name] == "number")):
             raise _question(own, times[0], own)
-    elif is_time(own) and (statuses := [n for n in others if n != own and is_status(n)]):
+    elif is_time(own) and (statuses := list(filter(is_status, partners))):
         raise _question(closest_first(own, statuses)[0], own, own)
 
 
@@ -110,8 +119,8 @@ def _question(status: str, time: str, outcome: str, doubt: str = "") -> Refusal:
         "follow_up_needed",
         f"The outcome {outcome!r} {looks} {what} {other}.{doubt} If people were followed "
         f"for different times, ignoring that can reverse the effect. Give {status!r} as `outcome`, "
-        f"with {time!r} as `follow_up.time` and a `follow_up.horizon`; or, if {unless}, set "
-        "`follow_up` to null.",
+        f"with {time!r} as `follow_up.time` and a `follow_up.horizon`, and adjust for neither; or, "
+        f"if {unless}, set `follow_up` to null.",
         column=outcome,
         status_column=status,
         time_column=time,

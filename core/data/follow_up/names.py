@@ -112,6 +112,20 @@ def times_beside(status: str, numbers: Iterable[str]) -> list[str]:
     return closest_first(status, (n for n in numbers if n != status and may_be_its_time(n)))
 
 
+def plainly_belong(status: str, time: str) -> bool:
+    """Whether the names leave no room for a trait, or a wait such as `days_to_surgery`."""
+    if is_named_after(time, status):
+        return True
+    words = in_english(time)
+    if (until := re.search(r"\b(?:to|until) (.*)", words)) and not (
+        is_status(until[1]) or _LAST_CONTACT.search(until[1])
+    ):
+        return False
+    return is_plainly_follow_up(time) and bool(
+        is_status_of(status, time) or _LAST_CONTACT.search(words)
+    )
+
+
 def dates_beside(status: str, dates: Iterable[str]) -> list[str]:
     """The dates that may start or end follow-up for this column, likeliest first."""
     own = in_english(status)

@@ -155,3 +155,28 @@ def test_follow_up_that_only_dates_hold_is_asked_about(outcome, date, is_asked):
     columns = {"V1": row % 2, outcome: row % 3 // 2, date: days}
     assert asked(columns, outcome=outcome) == ((outcome, None) if is_asked else None)
     assert asked(columns, outcome=outcome, follow_up=None) is None
+
+
+@pytest.mark.parametrize(
+    ("status", "time", "is_asked"),
+    [
+        ("death", "futime", True),
+        ("death", "days_to_death", True),
+        ("stroke", "follow_up_days", True),
+        ("stroke", "stroke_days", True),
+        ("death", "days_to_surgery", False),
+        ("death", "year", False),
+        ("cough", "time", False),
+    ],
+)
+def test_to_adjust_for_the_time_does_not_answer_the_question(status, time, is_asked):
+    drawn = with_drop_out()
+    columns = {"V1": drawn["V1"], status: drawn["V3"], time: drawn["V4"]}
+    found = asked(columns, outcome=status, adjust_for=[time])
+    assert found == ((status, time) if is_asked else None)
+
+
+def test_nor_does_to_adjust_for_the_status():
+    drawn = with_drop_out()
+    columns = {"V1": drawn["V1"], "death": drawn["V3"], "futime": drawn["V4"]}
+    assert asked(columns, outcome="futime", adjust_for=["death"]) == ("death", "futime")
