@@ -23,6 +23,7 @@ class Hazard:
     relative_risks: Floats
     """For each arm and row. A dose counts as one arm."""
     terms: list[Term]
+    """Those in the covariates alone, by their columns in the design."""
     missed: Remainder | None
     """What the log relative risks lack. Only the outcome's hazard has it."""
 
@@ -59,7 +60,12 @@ def fit_hazard(
             rate = happened / np.maximum(exposure, 1e-300)
             learner.fit(columns, rate, sample_weight=weights * exposure, groups=sample.clusters)
             fitted = learner.predict(columns)
-        predict, terms = CrossFitted.of(learner, sample, sample.exposures), learner.terms_
+        predict = CrossFitted.of(learner, sample, sample.exposures)
+        terms = [
+            tuple(factor._replace(column=factor.column - learner.leading) for factor in term)
+            for term in learner.terms_
+            if min(term).column >= learner.leading
+        ]
         if is_outcome and sample.is_adjusted:
             missed = predict.remainder(sample)
         relative = np.array(

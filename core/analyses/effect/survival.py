@@ -15,7 +15,6 @@ from core.analyses.effect.dose import dose_curve
 from core.analyses.effect.estimators import Findings, PartiallyLinear, aipw, contrast_arms
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.hazards import fit_hazard, strata
-from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import COMPETING, EVENT, Events, Sample
 from core.analyses.effect.scores import Fit
 from core.analyses.effect.terms import Term, chunks, evaluate
@@ -57,19 +56,21 @@ def time_to_event(sample: Sample, events: Events, estimand: Estimand, *, full: b
             times_lost=dose.slope(time_lost).effects,
             dose_curve=dose_curve(sample, dose, risk),
         )
-    ratios = _hazard_ratios(sample, events, [*confounding, *model.covariate_terms], model.missed)
-    return replace(found, log_hazard_ratios=ratios)
+    del model  # It is as large as the one that follows.
+    return replace(found, log_hazard_ratios=_hazard_ratios(sample, events, confounding))
 
 
-def _hazard_ratios(
-    sample: Sample, events: Events, terms: list[Term], missed: Remainder | None
-) -> tuple[Fit, ...]:
-    """Given the curves and interactions that predict the treatment or the event."""
-    happened = np.asarray(events.status == EVENT)
+def _hazard_ratios(sample: Sample, events: Events, terms: list[Term]) -> tuple[Fit, ...]:
+    """Over all of follow-up, given the treatment's `terms` and those that predict the event."""
+    happened, missed = np.asarray(events.status == EVENT), None
     # An arm without events has no finite ratio, and a dose needs a few.
     fewest = 1 if sample.treatment.levels else SMALLEST_GROUP
     if np.bincount(strata(sample), happened).min() < fewest:
         return ()
+    if sample.is_adjusted:
+        last, times = _last_steps(events.time / events.time.max(), happened)
+        hazard = fit_hazard(sample, last, happened, len(times), is_outcome=True)
+        terms, missed = [*terms, *hazard.terms], hazard.missed
     curved = [term for term in dict.fromkeys(terms) if term[1:] or term[0].shape != "line"]
     covariates = np.hstack([sample.design, evaluate(curved, sample.design)])
     return log_hazard_ratios(sample, events.time, happened, covariates, missed)
@@ -82,10 +83,8 @@ class _RiskModel:
         time = events.time / events.horizon
         self._event, self._competing = (events.by_horizon(each) for each in (EVENT, COMPETING))
         ended = self._event | self._competing
-        step_of_ended, times = _time_grid(time[ended])
+        self._last, times = _last_steps(time, ended)
         steps = len(times)
-        self._last = np.where(time >= 1, steps, np.searchsorted(times, time, side="right")) - 1
-        self._last[ended] = step_of_ended
         dropped = ~ended & (self._last < steps - 1)
         self._hazards = [
             fit_hazard(sample, self._last, self._event, steps, is_outcome=True),
@@ -108,12 +107,6 @@ class _RiskModel:
                 self._fill(arm, rows, own=arms[rows] == arm)
 
         self.missed = self._hazards[0].missed
-        leading = sample.exposures.shape[1]
-        self.covariate_terms = [
-            tuple(factor._replace(column=factor.column - leading) for factor in term)
-            for term in self._hazards[0].terms
-            if all(factor.column >= leading for factor in term)
-        ]
 
     def _fill(self, arm: int, rows: Ints, own: Mask) -> None:
         event, competing = (hazard.chances(arm, rows) for hazard in self._hazards)
@@ -137,6 +130,14 @@ class _RiskModel:
         residuals = np.cumsum(surprise + leaving * risk, axis=1) - risk * leaving.cumsum(axis=1)
         self.residuals[:, rows] = (residuals @ self._summaries).T
         self.residuals[-1, rows] += self._earliness[rows] * (weights * had_event).sum(axis=1)
+
+
+def _last_steps(time: Floats, ended: Mask) -> tuple[Ints, Floats]:
+    """The last step up to time 1 at which each row is at risk, and the steps' times."""
+    step_of_ended, times = _time_grid(time[ended])
+    last = np.where(time >= 1, len(times), np.searchsorted(times, time, side="right")) - 1
+    last[ended] = step_of_ended
+    return last, times
 
 
 def _time_grid(times: Floats) -> tuple[Ints, Floats]:

@@ -8,6 +8,7 @@ import pytest
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
+from benchmarks.effect_simulations import simulate
 from benchmarks.simulated import table_of
 from core.analyses.effect.spec import EffectSpec
 from core.base import InputError, Refusal
@@ -143,3 +144,12 @@ def test_follow_up_is_asked_about_where_names_suggest_it(outcome, others, pair):
     except Refusal as refusal:
         asked = refusal.details["status_column"], refusal.details["time_column"]
     assert asked == pair
+
+
+def test_the_hazard_ratio_does_not_depend_on_the_horizon():
+    study = simulate(np.random.default_rng(0), "follow-up by arm")
+    short, long = (
+        effect(study.table, **study.request | {"follow_up": by(horizon, "time")}).hazard_ratio
+        for horizon in (0.2, 1)
+    )
+    assert short.interval == pytest.approx(long.interval)
