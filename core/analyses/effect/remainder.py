@@ -30,7 +30,7 @@ class Remainder:
         importances = _importances(fit)[leading:] + _LEAST_IMPORTANCE
         # The more columns matter, the more of their interplay lies beyond any search.
         self._beyond_reach = min(float(np.log(kish_size(importances))), _MOST_BEYOND_REACH)
-        self._weak = _too_weak_to_find(fit, leading)
+        self._weak = _too_weak_to_find(fit, leading, self._beyond_reach)
         self._waves = likeliest_waves(sample.design, importances, _room(sample, fit, importances))
         _whiten(self._waves, fit, leading)
         # What a person's own rows add to their fit, which would pass noise off as bias.
@@ -52,7 +52,7 @@ class Remainder:
         seen, chance = float(by_person.sum()), float(by_person @ by_person)
         believed = seen * (1 - chance / max(seen**2, chance, 1e-300))
         weak = self._unit * sample.average(crude * self._weak)
-        return Fit(-seen, -by_person[None], allowance=self._beyond_reach * (believed + weak))
+        return Fit(-seen, -by_person[None], allowance=self._beyond_reach * believed + weak)
 
 
 def _importances(fit: Regression) -> Floats:
@@ -91,7 +91,7 @@ def _whiten(waves: Waves, fit: Regression, leading: int) -> None:
         waves[part] = waves[part] @ turn
 
 
-def _too_weak_to_find(fit: Regression, leading: int) -> Floats:
+def _too_weak_to_find(fit: Regression, leading: int, beyond_reach: float) -> Floats:
     """Weak interactions, and knots a little out of place, leave about as much chi-squared as the
     prices paid. That is taken to confound as strongly as what was found.
 
@@ -111,6 +111,6 @@ def _too_weak_to_find(fit: Regression, leading: int) -> Floats:
     found = fit.model[:, [*searched]] @ fit.coefficients[[*searched]]
     squares = gram(lines, information) + LIGHT_PENALTY * np.eye(lines.shape[1])
     found -= lines @ np.linalg.solve(squares, (found * information) @ lines)
-    # The more narrowly the terms passed, the more will have failed: at most as many again.
-    margin = float(information @ found**2) - paid
-    return np.asarray(found * paid / max(margin, paid))
+    # The more narrowly the terms passed, the more will have failed.
+    margin = max(float(information @ found**2) - paid, 1e-9)
+    return np.asarray(found * min(min(beyond_reach, 1) * paid / margin, beyond_reach))
