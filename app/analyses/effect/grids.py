@@ -259,7 +259,7 @@ def at_risk_grid(result: EffectResult) -> Grid:
     for arm in result.arms:
         people = {point.time: thousands(point.people) for point in arm.at_risk}
         rows.append((arm.level, *(people.get(time, "·") for time in times)))
-    notes = ["After the start, counts are rounded to the nearest five, for privacy."]
+    notes = ["After the start, counts are rounded to the nearest five, up to the arm's size."]
     if any(arm.withheld for arm in result.arms):
         notes.append("An arm with a withheld count is counted only at the start.")
     return Grid("People at risk", ("At risk at", *times.values()), rows, note=" ".join(notes))

@@ -19,7 +19,7 @@ from core.base import Floats, Mask, Refusal
 _ERROR = 3
 """Of the fixed count, in people. Its interval then holds that of each count that it stands for."""
 _LARGEST_SHARE = 1 / 20
-"""Of one person in their group. Beyond it, the fixed count could move the effect by a tenth."""
+"""Of one person in their group. Here the fixed count may be out by 7.5 percentage points."""
 
 
 class Strays(NamedTuple):
@@ -53,16 +53,20 @@ def find_strays(sample: Sample, instrument: Measure) -> list[Strays]:
         # In full, a share could be known as one person's own weight.
         share = float(f"{own / usual:.1g}") / sample.people(group)
         if share > _LARGEST_SHARE or are_few(sample, group & ~cell):
-            raise Refusal(
-                "too_few_rows",
-                f"Too few rows: in a level of {instrument.name!r}, only {A_FEW} people have one of "
-                f"the levels of {sample.treatment.name!r}, and they are too large a part of it for "
-                "their count to be withheld. Use more rows; or if an offer of treatment was "
-                "assigned at random, ask for its own effect, with `randomised`.",
-                column=instrument.name,
-            )
+            raise too_large_a_part(sample, instrument)
         found.append(Strays(cell, sign * share))
     return found
+
+
+def too_large_a_part(sample: Sample, instrument: Measure) -> Refusal:
+    return Refusal(
+        "too_few_rows",
+        f"Too few rows: in a level of {instrument.name!r}, only {A_FEW} people have one of the "
+        f"levels of {sample.treatment.name!r}, and they are too large a part of it for their count "
+        "to be withheld. Use more people; or if an offer of treatment was assigned at random, ask "
+        "for its own effect, with `randomised`.",
+        column=instrument.name,
+    )
 
 
 def treatment_without(sample: Sample, strays: list[Strays]) -> Floats:

@@ -13,6 +13,7 @@ from core.analyses.effect.disclosure import A_FEW, MIDPOINT
 from core.analyses.effect.figures import NOTABLE, Estimate, Figure, Interval
 from core.analyses.effect.imputation import pooled
 from core.analyses.effect.indirect import Indirect, family_of, filled_outcome, unexplained, variance
+from core.analyses.effect.notes import on_the_correction
 from core.analyses.effect.nuisance import partialled_slope
 from core.analyses.effect.sample import Measure, Sample
 from core.analyses.effect.scores import Fit, critical_value, two_sided
@@ -91,6 +92,10 @@ def by_instrument(sample: Sample, name: str) -> Indirect:
     first_stage *= treatment.unit / instrument.unit
     ratio = reduced_form / first_stage
     found = anderson_rubin(reduced_form, first_stage, critical_value(ratio.degrees))
+    noise = exact.standard_error / abs(exact.estimate)
+    if strays and not found.interval and noise**2 <= 1 / WEAK_BELOW:
+        # Only the withheld count takes the interval's ends away: the instrument is not weak.
+        raise compliance.too_large_a_part(sample, instrument)
     error = reduced_form.standard_error
     p_value = two_sided(reduced_form.estimate / error, ratio.degrees) if error else 0.0
     effect = (
@@ -103,10 +108,14 @@ def by_instrument(sample: Sample, name: str) -> Indirect:
         if found.interval
         else Unbounded(estimate=ratio.estimate, p_value=p_value)
     )
-    noise = exact.standard_error / abs(exact.estimate)
+    # Two shares differ by at most one.
+    most = 1 if instrument.levels and treatment.levels else math.inf
+    estimate, low, high = (
+        min(max(x, -most), most) for x in (first_stage.estimate, *first_stage.interval)
+    )
     strength = InstrumentStrength(
         step=_step(instrument),
-        first_stage=Figure(estimate=first_stage.estimate, interval=first_stage.interval),
+        first_stage=Figure(estimate=estimate, interval=(low, high)),
         reduced_form=Figure(estimate=reduced_form.estimate, interval=reduced_form.interval),
         f_statistic=noise**-2 if noise > _NEGLIGIBLE and not strays else None,
         weak=noise**2 > 1 / WEAK_BELOW or not found.interval,
@@ -172,6 +181,7 @@ def _worded(
         methods=(
             f"The effect is the ratio of the instrument's slopes on {outcome} and on {treatment}"
             f"{partialled}. The interval and p-value are Anderson and Rubin's, with robust errors.",
+            *on_the_correction(sample),
         ),
         warnings=(warning,) if strength.weak else (),
         instrument=strength,

@@ -76,11 +76,7 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
             "interactions chosen stepwise. Each person's predictions come from coefficients fitted "
             "without them."
         )
-    if sample.is_adjusted and not sample.randomised:
-        yield (
-            "A second-order correction removes bias from curves and interactions too faint to be "
-            "chosen, and errors allow for more of the kind."
-        )
+    yield from on_the_correction(sample)
     yield from _follow_up_methods(sample)
     if not has_arms:
         yield "The curve is a cubic spline, fitted to doubly robust pseudo-outcomes."
@@ -115,6 +111,14 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
             yield "That test takes its errors from the score intervals."
     if len(sample.arms) > 2:
         yield "The intervals do not allow for there being several comparisons."
+
+
+def on_the_correction(sample: Sample) -> Iterator[str]:
+    if sample.is_adjusted and not sample.randomised:
+        yield (
+            "A second-order correction removes bias from curves and interactions too faint to be "
+            "chosen, and errors allow for more of the kind."
+        )
 
 
 def _follow_up_methods(sample: Sample) -> Iterator[str]:

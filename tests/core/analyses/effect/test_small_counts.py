@@ -379,3 +379,16 @@ def test_intervals_hold_the_truth_with_a_few_non_compliers(rng):
             held.append(result.effect.interval[0] < 3 < result.effect.interval[1])
     assert len(held) > 100
     assert np.mean(held) >= 0.95
+
+
+def test_a_withheld_count_does_not_make_an_instrument_weak():
+    row = np.arange(40)
+    taken = (row == 0) | (row >= 30)
+    y = 10 * taken + 5 * np.random.default_rng(0).normal(size=40)
+    with pytest.raises(Refusal, match="too large a part"):
+        cohort(table_of(t=taken, y=y, z=row >= 20), instrument="z")
+
+
+def test_a_first_stage_of_two_shares_ends_at_one():
+    y = np.random.default_rng(0).normal(size=400)
+    assert cohort(offered(2, y=y), instrument="z").instrument.first_stage.interval[1] == 1
