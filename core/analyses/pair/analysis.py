@@ -33,7 +33,7 @@ def analyse_pair(
     `brief` leaves out evidence that changes no verdict. The pair is `independent` unless the
     dependence test's p-value is below `significance`. `exact` leaves `dependence` and
     `evidence` unrounded, for a caller that decides something by them. `coarser` is what to say
-    in place of the rounded figures.
+    of two linked flags, in place of the rounded figures.
     """
 
     def look(table: Table, *, brief: bool = True, progress: Progress = no_progress) -> Look:
@@ -53,7 +53,8 @@ def analyse_pair(
         # The detector's scores follow the counts, and no verdict reads them on so short a scale.
         evidence = evidence.model_copy(update={"classifier": None})
     if coarser:
-        shown, trend = coarser.dependence, trend._replace(association=coarser.association)
+        shown, rises = coarser.dependence, trend.association.estimate > 0
+        trend = trend._replace(association=coarser.association, rises=rises)
 
     drawn = len(sample.canonical.rows)
     used = min(drawn, METHOD_ROWS) if seen.linked else drawn

@@ -59,6 +59,8 @@ class Trend(NamedTuple):
     unordered: tuple[str, ...]
     """Those of them along which the other column both rises and falls."""
     rounded: bool = False
+    rises: bool | None = None
+    """Of two linked flags, whose coarsened interval may not show it."""
 
     @property
     def stated(self) -> Association | None:

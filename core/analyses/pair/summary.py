@@ -205,8 +205,9 @@ def describe_trend(trend: Trend, opening: str = "On the whole") -> str:
     low, high = trend.association.interval
     if trend.without_codes_in:
         opening += f", leaving out the possible codes in {listed(trend.without_codes_in)}"
-    course = f"{trend.a_high} goes with {trend.b_ends[high > 0]}"
-    if low < 0 < high:
+    rises = high > 0 if trend.rises is None else trend.rises
+    course = f"{trend.a_high} goes with {trend.b_ends[rises]}"
+    if low < 0 < high and trend.rises is None:
         course = "they show no steady rise or fall"
     figure = correlation(trend.association, trend.rounded)
     said = f"{opening}, {course}, with a rank correlation of {figure}."

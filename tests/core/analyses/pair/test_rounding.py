@@ -255,3 +255,10 @@ def test_a_dropped_links_place_does_not_tell_its_strength(strength):
         for b, own in {"b": strength, "c": 0.38, "d": 0.42}.items()
     ]
     assert [link.b for link in with_paths_checked(links, [], [])] == ["d", "b", "c"]
+
+
+@pytest.mark.parametrize("counts", [[[991, 1], [1, 7]], [[990, 3], [3, 4]]])
+def test_two_linked_flags_keep_their_direction_in_a_screen(counts):
+    (pair,) = run_job(ScreenSpec(), people(counts)).pairs
+    assert "goes with" in pair.summary
+    assert "no steady rise" not in pair.summary
