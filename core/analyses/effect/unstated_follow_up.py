@@ -57,10 +57,12 @@ def ask_by_values(spec: "EffectSpec", table: Table, find_time: FindTime | None) 
     """Values are weaker evidence than names, so this asks only where the answer could be wrong.
 
     That is so of any time that is censored, and of a status whose follow-up differs by treatment.
-    A column that merely could be the follow-up must also change the answer.
+    A column that merely could be a cohort's follow-up must also change the answer.
     """
     outcome = spec.outcome
-    readings = _as_statuses(spec, table.column(outcome)) if find_time else []
+    # A trial's arms join together, and its other outcomes differ by arm just as a time would.
+    is_open = find_time and not spec.randomised
+    readings = _as_statuses(spec, table.column(outcome)) if is_open else []
     if not (readings or table.followed):
         return
     table = with_stated_types(spec, table)

@@ -32,7 +32,11 @@ _ANY_TIME = re.compile(
     rf"{_UNITS}|t|duration|(?!.*\b(sleep|screen|prothrombin|reaction|travel)\b).+ time"
 )
 _SPEAKS_OF_TIME = re.compile(rf"\b({_UNITS}|{_EVENTS}|surv\w*|fu|follow\w*|dur\w*|to|until)\b")
-_MEASURED = re.compile(r"\b([kmnpu]g|[dm]l|[mu]mol|[cm]m|mmhg|iu|pct|percent(age|ile)?|ratio)\b")
+_MEASURED = re.compile(
+    r"\b([kmnpu]g|[dm]l|[mu]mol|[cm]m|mmhg|iu|pct|percent(age|ile)?|ratio|level|conc\w*|titre|titer"
+    r"|blood|serum|plasma|urine|volume|size|crp|troponin|(nt ?pro ?)?bnp|dimer|ferritin|lactate|psa"
+    r"|bili\w*|triglycerides?|platelets?|wbc|alt|ast|ggt|ldh|esr|e?gfr|cd ?4|viral load)\b"
+)
 _AFFIX = re.compile(rf"{_UNITS}( (to|until))?|t|tt")
 _MAY_HAVE_AFFIX = re.compile(rf"({_AFFIX.pattern}).*|.*({_AFFIX.pattern})")
 _LAST_CONTACT = re.compile(r"follow ?up|\bfu\b|censor|last (contact|seen|known|alive|news)")

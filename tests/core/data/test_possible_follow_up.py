@@ -34,11 +34,22 @@ def with_drop_out(hazard_ratio=1.0, stay=0.4):
 
 
 def test_the_question_says_that_it_is_only_a_possibility():
-    spec = EffectSpec(treatment="V1", outcome="V3", randomised=True)
+    spec = EffectSpec(treatment="V1", outcome="V3", adjust_for=[])
     with pytest.raises(Refusal, match=r"may be a status.*only a possibility.*to null") as refusal:
         select(read(as_file(with_drop_out())), spec, Selection(subject=None))
     assert refusal.value.code == "follow_up_needed"
     assert asked(with_drop_out(), follow_up=None) is None
+
+
+def test_a_trial_is_not_asked_about_a_mere_possibility():
+    assert asked(with_drop_out(), randomised=True) is None
+
+
+@pytest.mark.parametrize("name", ["blood_loss", "Troponin", "hs-CRP", "NT-proBNP"])
+def test_nor_is_a_cohort_about_a_laboratory_value(name):
+    columns = with_drop_out()
+    columns[name] = columns.pop("V4")
+    assert asked(columns) is None
 
 
 def test_an_effect_that_follow_up_would_hide_is_asked_about():
