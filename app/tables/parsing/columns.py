@@ -20,6 +20,8 @@ from core.data.table import ABOVE_LIMIT, MISSING_CODE, PAST_LIMIT, Column
 
 _MOST_NUMBERED_GROUPS = 12  # More may be a measurement, such as an arm's circumference.
 _MOST_KINDS_OF_MARKER = 3
+_FEWEST_OF_A_CLASS = 3
+_SLIPS = 0.01  # The share of a scale's cells that may be mistyped.
 _YES_OR_NO = r"[012yn]|yes|no|true|false"
 
 
@@ -124,7 +126,8 @@ def interpret(
         if roles.holds_dates(cells, filled):
             return "date"
         if not is_numeric and roles.holds_codes(cells, filled):
-            return _identifier(raw.name, cells, unmarked)
+            is_monthly = roles.holds_months(cells, filled)
+            return "date" if is_monthly else _identifier(raw.name, cells, unmarked)
         if names_a_place(raw.name) and MAX_LEVELS < filled.sum() <= cells.count(filled) / 2:
             return _identifier(raw.name, cells, unmarked)
         return as_category() or ("mixed_units" if is_numeric else "free_text")
@@ -148,7 +151,7 @@ def _filled(cells: Cells, numbers: Numbers) -> Mask:
 def _mostly_numbers(cells: Cells, numbers: Numbers) -> bool:
     """Markers and bounds do not count against the numbers, however many they are."""
     is_number, is_word = ~np.isnan(numbers.values), numbers.is_word
-    if is_number.sum() <= _MOST_NUMBERED_GROUPS and _has_open_class(cells, numbers):
+    if is_number.sum() <= _MOST_NUMBERED_GROUPS and _has_other_classes(cells, numbers):
         return False
     share = cells.count(is_number) / max(1, cells.count(is_number | is_word))
     # A test that is usually "negative" is still a measurement, if its numbers are many.
@@ -159,10 +162,15 @@ def _mostly_numbers(cells: Cells, numbers: Numbers) -> bool:
     )
 
 
-def _has_open_class(cells: Cells, numbers: Numbers) -> bool:
-    """Whether it holds an answer such as "3 or more", which a category keeps."""
-    bounds = cells.texts.filter(numbers.gaps == ABOVE_LIMIT)
-    return bool(matches(bounds, r"\d\d? or more").any())
+def _has_other_classes(cells: Cells, numbers: Numbers) -> bool:
+    """Whether a scale holds answers such as "3 or more", "4b" or "dead", which a category keeps."""
+    if matches(cells.texts.filter(numbers.gaps == ABOVE_LIMIT), r"\d\d? or more").any():
+        return True
+    if len(cells.texts) > min(MAX_LEVELS, cells.counts.sum() / _FEWEST_OF_A_CLASS):
+        return False
+    common = np.flatnonzero(numbers.is_word & (cells.counts >= _FEWEST_OF_A_CLASS))
+    answers = [place for place in common.tolist() if not is_no_answer(cells.texts[place].as_py())]
+    return bool(cells.counts[answers].sum() > _SLIPS * cells.counts.sum())
 
 
 def _identifier(name: str, cells: Cells, filled: Mask) -> Column:

@@ -96,6 +96,12 @@ def holds_dates(cells: Cells, filled: Mask) -> bool:
     return 2 * cells.count(matches(cells.texts, _DATE)) > cells.count(filled)
 
 
+def holds_months(cells: Cells, filled: Mask) -> bool:
+    """Whether most cells are dates such as 2017-03. A few of those may be years, as 2009-10 is."""
+    months = matches(cells.texts, r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])")
+    return 2 * cells.count(months) > cells.count(filled)
+
+
 def holds_codes(cells: Cells, filled: Mask) -> bool:
     """Whether the cells are many codes such as P0042, or UUIDs."""
     codes = matches(cells.texts, _CODE) & ~matches(cells.texts, r"\d{1,3}[-_]\d{1,3}")

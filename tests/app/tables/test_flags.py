@@ -48,6 +48,18 @@ def test_a_count_with_an_open_class_keeps_every_row():
     assert values(read_column(cells)[0]) == cells
 
 
+@pytest.mark.parametrize("grades", [["4a", "4b"], ["Tis"], ["dead"], ["3+4"]])
+def test_a_scale_keeps_its_other_grades(grades):
+    cells = ["1", "2", "3"] * 50 + grades * 4
+    assert values(read_column(cells)[0]) == cells
+
+
+@pytest.mark.parametrize("others", [["l", "2..", "x"], ["prefer not to say"] * 9])
+def test_slips_and_refusals_leave_a_scale_a_number(others):
+    found = values(read_column(["1", "2", "3"] * 50 + others)[0])
+    assert found == [1, 2, 3] * 50 + [None] * len(others)
+
+
 @pytest.mark.parametrize(("factor", "expected"), [(1, [5.6, 8.4]), (18, [None, None])])
 def test_omop_flags_in_the_source_count_unless_the_numbers_were_converted(factor, expected):
     results = [*((x * factor, x) for x in USUAL), (None, "5.6 H"), (None, "8.4*")]
