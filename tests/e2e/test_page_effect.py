@@ -91,8 +91,8 @@ def test_follow_up_that_only_dates_hold_is_asked_about(page, server):
     page.get_by_role("radio", name="Effect").check()
     control(page, "treatment").select_option("arm")
     control(page, "outcome").select_option("dead")
-    control(page, "randomised").check()
+    tick(control(page, "adjust_for"), "dose")
     press(page, "Analyse")
     expect(page.locator("#question-problem")).to_contain_text("Add a column of the days")
     press(page, "Everyone was followed equally long")
-    assert shown_job(page, server)["result"]["effect"]["estimate"] == 0
+    assert shown_job(page, server)["result"]["unadjusted"]["estimate"] == 0

@@ -130,7 +130,7 @@ function chooseFollowUp({ column, status_column: status, time_column: time }, { 
   if (!time) {
     return {
       message:
-        `${status} may be an event in time, and the file has dates, which are not kept. If people ` +
+        `${status} may be an event in time, and the file has only dates for that time. If people ` +
         "were followed for different times, ignoring that can reverse the effect. Add a column of " +
         "the days from the start to the event or the last contact, and upload the file again.",
       choices: [equal],

@@ -151,7 +151,7 @@ class EffectSpec(Question):
         if "follow_up" not in self.model_fields_set:
             ask_by_names(self, table, others)
             ask_by_values(self, table, find_time)
-            ask_about_dates(table.column(self.outcome), dates)
+            ask_about_dates(self, table, others, dates)
 
     def time_order(self) -> tuple[tuple[str, ...], ...]:
         found = identify(self)

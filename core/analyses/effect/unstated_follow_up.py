@@ -15,9 +15,11 @@ from core.data.follow_up.names import (
     closest_first,
     dates_beside,
     has_fixed_period,
+    is_last_year,
+    is_plainly_time_of,
     is_status,
+    is_status_of,
     is_time,
-    plainly_belong,
     times_beside,
 )
 from core.data.follow_up.possible import change_by_time
@@ -40,10 +42,13 @@ def ask_by_names(spec: "EffectSpec", table: Table, others: Mapping[str, ColumnTy
     own, is_a_status = spec.outcome, _has_few_states(table.column(spec.outcome))
 
     def may_go_with_it(name: str) -> bool:
+        if name not in spec.adjust_for:
+            return name not in (own, spec.treatment)
         # To adjust for every column is a common slip.
-        if name in spec.adjust_for:
-            return plainly_belong(own, name) if is_a_status else plainly_belong(name, own)
-        return name not in (own, spec.treatment)
+        if not is_a_status:
+            return is_status_of(name, own) and is_plainly_time_of(own, name)
+        may_be_a_visit = table.subject is not None and fold(name) == "time" and not is_status(own)
+        return is_plainly_time_of(name, own) and not may_be_a_visit
 
     partners = list(filter(may_go_with_it, others))
     if is_a_status:
@@ -78,14 +83,18 @@ def ask_by_values(spec: "EffectSpec", table: Table, find_time: FindTime | None) 
         raise _question(outcome, possible, outcome, _POSSIBLE)
 
 
-def ask_about_dates(outcome: Column, dates: Iterable[str]) -> None:
-    """A file's dates are not kept, so nothing can show whether their spans differ."""
-    if (found := dates_beside(outcome.name, dates)) and _has_few_states(outcome):
+def ask_about_dates(
+    spec: "EffectSpec", table: Table, others: Iterable[str], dates: Iterable[str]
+) -> None:
+    """A file's dates are not kept, so nothing can show whether their spans differ in a cohort."""
+    outcome, years = table.column(spec.outcome), filter(is_last_year, others)
+    found = dates_beside(outcome.name, {*dates, *years} - {spec.outcome, spec.treatment})
+    if found and _has_few_states(outcome) and not spec.randomised:
         raise Refusal(
             "follow_up_needed",
             f"The outcome {outcome.name!r} may be an event in time, beside the date {found[0]!r}. "
             "If people were followed for different times, ignoring that can reverse the effect. "
-            "Dates are not kept, so add a column of the days from the start to the event or the "
+            "A date is no time, so add a column of the days from the start to the event or the "
             "last contact. Give it as `follow_up.time` with a `follow_up.horizon`; or, if everyone "
             "was followed equally long, set `follow_up` to null.",
             column=outcome.name,

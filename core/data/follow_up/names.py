@@ -39,8 +39,11 @@ _MEASURED = re.compile(
 )
 _AFFIX = re.compile(rf"{_UNITS}( (to|until))?|t|tt")
 _MAY_HAVE_AFFIX = re.compile(rf"({_AFFIX.pattern}).*|.*({_AFFIX.pattern})")
-_LAST_CONTACT = re.compile(r"follow ?up|\bfu\b|censor|last (contact|seen|known|alive|news)")
-_OF_A_STAY = re.compile(r"\b(admi[st]|discharge|hospital\b|in ?patient|icu\b)")
+_AN_END = re.compile(
+    r"follow ?up|censor|last ?(contact|seen|known|alive|news|visit)|lstalv|\bdth"
+    r"|\b(fu|end|exit|event|death|dod)\b"
+)
+_OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
 ENDING = re.compile(
     r"dead|death|died|deceased|expired|discharg|recover|transplant|relaps|recurr|progress"
@@ -116,35 +119,42 @@ def times_beside(status: str, numbers: Iterable[str]) -> list[str]:
     return closest_first(status, (n for n in numbers if n != status and may_be_its_time(n)))
 
 
-def plainly_belong(status: str, time: str) -> bool:
-    """Whether the names leave no room for a trait, or a wait such as `days_to_surgery`."""
-    if is_named_after(time, status):
-        return True
-    words = in_english(time)
-    if (until := re.search(r"\b(?:to|until) (.*)", words)) and not (
-        is_status(until[1]) or _LAST_CONTACT.search(until[1])
-    ):
-        return False
-    return is_plainly_follow_up(time) and bool(
-        is_status_of(status, time) or _LAST_CONTACT.search(words)
-    )
+def is_plainly_time_of(time: str, status: str) -> bool:
+    """False of a name that may be a baseline's, as `year` and `days_to_surgery` may."""
+    if (words := in_english(time)) in ("days", "months"):
+        return is_status(status)
+    until = re.search(r"\b(?:to|until) (.*)", words)
+    is_a_wait = until and not (is_status(until[1]) or _AN_END.search(until[1]))
+    return is_named_after(time, status) or (is_plainly_follow_up(time) and not is_a_wait)
+
+
+def is_last_year(name: str) -> bool:
+    """Whether it is the calendar year in which follow-up ended, as `year_of_death` is."""
+    words = in_english(name)
+    return bool(re.search(r"\b(year|yr)\b", words) and _AN_END.search(words))
 
 
 def dates_beside(status: str, dates: Iterable[str]) -> list[str]:
     """The dates that may start or end follow-up for this column, likeliest first."""
     own = in_english(status)
-    if has_fixed_period(status) or _OF_A_STAY.search(own):
+    if has_fixed_period(status) or _TRAIT.fullmatch(own):
         return []
-    is_event = is_status(status) and not _TRAIT.fullmatch(own)
+    is_in_a_stay = _OF_A_STAY.search(own) and is_status(status)
+    is_event = is_status_of(status, "survival") and not is_in_a_stay
 
     def may_bound_it(date: str) -> bool:
         words = in_english(date)
-        if _LAST_CONTACT.search(words) or set(own.split()) < set(words.split()):
-            return True
+        if _stems(own) & _stems(words) or _AN_END.search(words):
+            return not is_in_a_stay
         # With a common end, a date of entry alone sets how long each was followed.
         return is_event and not (_OF_A_STAY.search(words) or _OF_BIRTH.search(words))
 
     return closest_first(status, filter(may_bound_it, dates))
+
+
+def _stems(words: str) -> set[str]:
+    """Enough of each word to match `readmitted` with `readmission`."""
+    return {word[:6] for word in words.split() if len(word) > 1} - {"of", "at", "to", "in"}
 
 
 def closest_first(name: str, others: Iterable[str]) -> list[str]:

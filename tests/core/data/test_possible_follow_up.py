@@ -152,7 +152,15 @@ def test_a_score_that_predicts_a_flag_is_no_censored_time():
         ("stroke", "LastContact", True),
         ("stroke", "stroke_date", True),
         ("readmitted", "follow-up date", True),
+        ("stroke_flag", "stroke_dt", True),
+        ("mace", "event_date", True),
+        ("revision", "exit_date", True),
+        ("readmitted", "readmission_date", True),
+        ("hospital_admission", "last_followup_date", True),
+        ("DTHFL", "LSTALVDT", True),
         ("stroke", "visit_date", False),
+        ("hiv_status", "test_date", False),
+        ("inhospital_death", "surgery_date", False),
         ("smoking_status", "visit_date", False),
         ("dead", "birth_date", False),
         ("died", "admission_date", False),
@@ -166,6 +174,17 @@ def test_follow_up_that_only_dates_hold_is_asked_about(outcome, date, is_asked):
     columns = {"V1": row % 2, outcome: row % 3 // 2, date: days}
     assert asked(columns, outcome=outcome) == ((outcome, None) if is_asked else None)
     assert asked(columns, outcome=outcome, follow_up=None) is None
+    assert asked(columns, outcome=outcome, randomised=True) is None
+
+
+def test_so_is_follow_up_in_months_or_years():
+    row = np.arange(200)
+    months = (np.datetime64("2005-01") + row % 90).astype(str)
+    for dates in ({"dx_date": months}, {"year_of_last_contact": 2005 + row % 11}):
+        assert asked({"V1": row % 2, "dead": row % 3 // 2, **dates}, outcome="dead") == (
+            "dead",
+            None,
+        )
 
 
 @pytest.mark.parametrize(
@@ -177,7 +196,9 @@ def test_follow_up_that_only_dates_hold_is_asked_about(outcome, date, is_asked):
         ("stroke", "stroke_days", True),
         ("death", "days_to_surgery", False),
         ("death", "year", False),
-        ("cough", "time", False),
+        ("mace", "person_years", True),
+        ("stroke", "time", True),
+        ("death", "days", True),
     ],
 )
 def test_to_adjust_for_the_time_does_not_answer_the_question(status, time, is_asked):
