@@ -21,7 +21,10 @@ class Provenance(Frozen):
     version: str
     seed: int
     options: dict[str, Any]
-    input_sha256: str
+    input_sha256: str | None = Field(
+        description="Null where guesses at the input could be tried against it, to find a count "
+        "of 1 to 4 people."
+    )
     model_sha256: str | None = None
 
 

@@ -1,6 +1,7 @@
 """Choosing the rows of a table that an analysis uses."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base import Floats, InputError, Ints, Refusal
+from core.base import SMALLEST_GROUP, Floats, InputError, Ints, Refusal
 from core.data.table import OUTSIDE_WINDOW, Column, Table, count_gaps
 from core.results import Provenance, Rows
 
@@ -20,6 +21,8 @@ FEWEST_PEOPLE = 10
 
 SHARED_WINDOW = "outside the one window in time that all of the job's columns share"
 WIDEN_WINDOW = "Widen `window_days`, or name fewer `columns`."
+
+_UNGUESSABLE_BITS, _BITS_A_RARE_VALUE = 64, 8
 
 _SET_ASIDE = {
     "outside_window": "have these readings, but further apart than `window_days`",
@@ -153,10 +156,38 @@ def describe_run(
     )
 
 
-def input_digest(table: Table, names: Sequence[str]) -> str:
+def input_digest(table: Table, names: Sequence[str]) -> str | None:
+    """None where trying each small count against it would find the true one."""
+    if (cells := _guessable_cells(table, names)) is not None:
+        if table.subject is not None:
+            people = np.unique(table.subject, return_inverse=True)[1]
+            cells = np.unique(cells * len(cells) + people) // len(cells)
+        if np.bincount(cells).min() < SMALLEST_GROUP:
+            return None
     digest = hashlib.sha256()
     arrays = (table.column(name).values for name in names)
     for array in chain(arrays, [] if table.subject is None else [table.subject]):
         # NaN and zero each have several bit patterns.
         digest.update(np.where(np.isnan(array), np.nan, array + 0.0).astype("<f8").tobytes())
     return digest.hexdigest()
+
+
+def _guessable_cells(table: Table, names: Sequence[str]) -> Ints | None:
+    """Each row's cell in the columns' joint table, unless they hold too many bits to guess.
+
+    A result may show the common values and most cells' counts, and subjects' codes may just count
+    up. So the bits are in rare values, and in the runs beyond a sorted file's one for each cell.
+    """
+    cells, rare = np.zeros(1, dtype=np.int64), 0
+    for name in names:
+        _, codes, counts = np.unique(
+            table.column(name).values, return_inverse=True, return_counts=True
+        )
+        rare += int((counts < SMALLEST_GROUP).sum())
+        filled, cells = np.unique(cells * len(counts) + codes, return_inverse=True)
+        runs = 1 + np.count_nonzero(np.diff(cells))
+        # One row out of place makes two runs, and takes a position and a cell to describe.
+        order = (runs - len(filled)) / 2 * math.log2(len(cells) / runs * len(filled))
+        if order + len(filled) + _BITS_A_RARE_VALUE * rare >= _UNGUESSABLE_BITS:
+            return None
+    return cells
