@@ -9,6 +9,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy import special
 
 from core.base import SMALLEST_GROUP, Floats, Ints
 from core.stats.dependence import Dependence
@@ -25,12 +26,22 @@ Rounded = Annotated[
 ]
 
 _FEW_CELLS = 50  # Two scales of seven points.
+_MOST_LEVELS = 11  # A scale from 0 to 10.
 LARGEST = 0.9  # In a small table, 1.0 would say that exactly one person is the exception.
 _P_BOUNDS = (0.001, 0.01, 0.05)
 
 
 def any_small(counts: Ints) -> bool:
     return bool(((counts > 0) & (counts < SMALLEST_GROUP)).any())
+
+
+def has_rare_level(counts: Ints) -> bool:
+    return any_small(counts) and bool(np.count_nonzero(counts) <= _MOST_LEVELS)
+
+
+def log_ways(people: Ints, places: Ints | int) -> float:
+    """The ways to share each group of people among its places, as a logarithm."""
+    return float(np.sum(-special.betaln(places, people + 1) - np.log(places + people)))
 
 
 def is_nearly_constant(values: Floats) -> bool:

@@ -21,7 +21,7 @@ def rank_correlation(x: Floats, y: Floats) -> Association:
     if x.min() == x.max() or y.min() == y.max():
         return Association(estimate=0, interval=(-1, 1))
     rows = len(x)
-    u, v = _Ranks(x), _Ranks(y)
+    u, v = Ranks(x), Ranks(y)
     estimate = float(np.clip((u.scores * v.scores).mean(), -1, 1))
     # A row moves the correlation by its own ranks, and by shifting the ranks of the rows above it.
     influence = u.scores * v.scores + u.shift(v.scores) + v.shift(u.scores)
@@ -38,7 +38,9 @@ def rank_correlation(x: Floats, y: Floats) -> Association:
     return Association(estimate=estimate, interval=(min(low, estimate), max(high, estimate)))
 
 
-class _Ranks:
+class Ranks:
+    """Each row's mid-rank, as a standard score."""
+
     def __init__(self, values: Floats) -> None:
         _, self._level, counts = np.unique(values, return_inverse=True, return_counts=True)
         centred = ((np.cumsum(counts) - counts / 2) / len(values) - 0.5)[self._level]
@@ -57,7 +59,7 @@ def rises_and_falls(levels: Floats, other: Floats) -> bool:
     if other.min() == other.max():
         return False
     _, level, counts = np.unique(levels, return_inverse=True, return_counts=True)
-    means = np.bincount(level, _Ranks(other).scores) / counts
+    means = np.bincount(level, Ranks(other).scores) / counts
     low, high = np.triu_indices(len(counts), 1)
     steps = (means[high] - means[low]) / np.sqrt(1 / counts[low] + 1 / counts[high])
     return bool(min(steps.max(), -steps.min()) > special.ndtri((1 + _CONFIDENCE) / 2))

@@ -16,6 +16,7 @@ from core.analyses.pair.covariate_summary import summarise_adjusted_pair
 from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import undermining, with_sides
 from core.analyses.pair.result import AdjustedPairResult, Adjustment, Evidence, Finding, Names
+from core.analyses.pair.rounding import trim_dependence
 from core.analyses.pair.sample import PairSample, check_pair, draw_pair, shown_trend
 from core.analyses.pair.spec import PairSpec, statements
 from core.analyses.pair.structures import Reason, Structure
@@ -83,6 +84,8 @@ def analyse_adjusted_pair(spec: PairSpec, table: Table) -> AdjustedPairResult:
     trend = shown_trend(sample, codes)
     if trend.rounded:
         dependence, adjustment = round_dependence(dependence), _rounded(adjustment)
+    elif trend.trimmed:
+        dependence = trim_dependence(dependence)
     return AdjustedPairResult(
         headline=headline(found, spec.a, spec.b),
         link=found.link,

@@ -9,15 +9,13 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from core.analyses.pair.plot import FEW_BINS, Axis, Plot, bin_of
 from core.base import SMALLEST_GROUP, Floats, Ints
-from core.stats.rounding import any_small
+from core.stats.rounding import has_rare_level, log_ways
 
 # Bins an axis: the share of the rows that they must show. Very wide bins show little anyway.
 _GRIDS = {40: 0.9, 20: 0.9, 14: 0.9, 10: 0.9, 8: 0.85, 6: 0.8, 5: 0.75, 4: 0.7, 3: 0.7, 2: 0}
-_MOST_LEVELS = 11  # A scale from 0 to 10.
 _FEWEST_TABLES = 1e15
 """That must fit a plot with hidden cells, or the exact figures would pick out the true one."""
 _NO_AXIS = Axis(edges=(-0.5, 0.5), scale="linear", below=0, above=0)
@@ -46,8 +44,7 @@ def without_small_cells(plot: Plot, columns: tuple[Floats, Floats] | None = None
             break
     blanks = (counts == 0) & np.outer(counts.any(axis=1), counts.any(axis=0))
     margins = fine.sum(axis=0), fine.sum(axis=1)
-    has_rare_level = any(any_small(m) and np.count_nonzero(m) <= _MOST_LEVELS for m in margins)
-    is_lone = blanks.sum() == 1 or (has_rare_level and not blanks.any())
+    is_lone = blanks.sum() == 1 or (any(map(has_rare_level, margins)) and not blanks.any())
     if is_lone and 0 < fine.sum() - counts.sum() < SMALLEST_GROUP:
         # The total would give a lone hidden cell or level away, so the smallest shown one goes too.
         counts.flat[np.where(counts > 0, counts, fine.sum()).argmin()] = 0
@@ -77,9 +74,7 @@ def _can_be_solved(counts: Ints, axes: tuple[Axis, Axis], columns: tuple[Floats,
     )
     room, shown = np.outer(a_values, b_values), counts > 0
     places, people = np.r_[room[shown], room[~shown].sum()], np.r_[counts[shown], hidden]
-    # The ways to share each cell's people among its pairs of values, as a logarithm.
-    ways = -special.betaln(places, people + 1) - np.log(places + people)
-    return bool(ways.sum() < np.log(_FEWEST_TABLES))
+    return bool(log_ways(people, places) < np.log(_FEWEST_TABLES))
 
 
 def _merge(axis: Axis, rows: Ints, bins: int) -> _Merged:

@@ -9,7 +9,7 @@ from core.analyses.pair.association import Association, rank_correlation, rises_
 from core.analyses.pair.canonical import CanonicalPair, canonical_pair
 from core.analyses.pair.disclosure import without_small_cells
 from core.analyses.pair.plot import Plot, plot_pair
-from core.analyses.pair.rounding import round_association
+from core.analyses.pair.rounding import round_association, trim_association
 from core.analyses.pair.spec import PairSpec
 from core.base import SMALLEST_GROUP, Floats, InputError, Ints
 from core.data.column_types import may_be_codes
@@ -17,7 +17,7 @@ from core.data.retry import Retry
 from core.data.sample import MAX_ROWS, complete_rows
 from core.data.table import Column, Table
 from core.data.variables import count_levels
-from core.stats.rounding import has_small_cell
+from core.stats.rounding import has_rare_level, has_small_cell
 
 
 def suits_a_pair(column: Column, rows: Ints | None = None) -> bool:
@@ -59,8 +59,9 @@ class Trend(NamedTuple):
     unordered: tuple[str, ...]
     """Those of them along which the other column both rises and falls."""
     rounded: bool = False
+    trimmed: bool = False
     rises: bool | None = None
-    """Of two linked flags, whose coarsened interval may not show it."""
+    """Of a linked pair whose coarsened interval may not show it."""
 
     @property
     def stated(self) -> Association | None:
@@ -97,11 +98,14 @@ class PairSample:
 
 
 def shown_trend(sample: PairSample, codes: Retry[Any] | None) -> Trend:
-    """The trend without possible codes, rounded if a table with them or without has to be."""
+    """The trend without possible codes, as coarse as it has to be with them or without."""
     without: PairSample | None = codes.finding.sample if codes and codes.finding else None
     trend = without.trend(codes.columns) if codes and without else sample.trend()
-    if any(each and has_small_cell(each.a.values, each.b.values) for each in (sample, without)):
+    tables = [(each.a.values, each.b.values) for each in (sample, without) if each]
+    if any(has_small_cell(*sides) for sides in tables):
         return trend._replace(association=round_association(trend.association), rounded=True)
+    if any(has_rare_level(np.unique(x, return_counts=True)[1]) for sides in tables for x in sides):
+        return trend._replace(association=trim_association(trend.association), trimmed=True)
     return trend
 
 

@@ -7,13 +7,13 @@ from itertools import combinations
 from pydantic import TypeAdapter
 from scipy import stats
 
-from core.analyses.pair.analysis import analyse_pair
+from core.analyses.pair.analysis import examine_pair
 from core.analyses.pair.rounding import Figures
-from core.analyses.pair.sample import check_suits_a_pair, draw_pair, suits_a_pair
+from core.analyses.pair.sample import PairSample, check_suits_a_pair, suits_a_pair
 from core.analyses.pair.spec import PairOptions, PairSpec, statements
 from core.analyses.pair.verdict import model_sha256
 from core.analyses.pair.wording import headline
-from core.analyses.screen.flags import WEAKEST, possible_figures, weakest
+from core.analyses.screen.bands import WEAKEST, weakest
 from core.analyses.screen.result import ScreenedPair, ScreenResult
 from core.analyses.screen.spec import MAX_SCREEN_COLUMNS, MAX_TARGET_SCREEN_COLUMNS, ScreenSpec
 from core.analyses.screen.summary import count_links, describe_passed_over, summarise_screen
@@ -22,16 +22,16 @@ from core.data.sample import complete_rows, describe_run
 from core.data.stage import with_warnings
 from core.data.table import Table
 from core.data.variables import analysable_names
-from core.stats.rounding import WHY_ROUNDED, is_nearly_constant, p_bound, round_dependence, under
+from core.stats.rounding import WHY_ROUNDED, is_nearly_constant, p_bound, under
 
 PAIRS_A_TASK = 5
 
 
 class _Screened(Frozen):
-    """A pair with its exact test; and for two flags with a small cell, what may be shown."""
+    """A pair as it is shown, and its exact p-value. In a band, also what to show if unlinked."""
 
     pair: ScreenedPair
-    if_linked: Figures | None = None
+    p_value: float = 1
     if_not: Figures | None = None
 
 
@@ -76,7 +76,7 @@ def combine_screen(spec: ScreenSpec, table: Table, parts: Sequence[str]) -> Scre
     screened = [each for part in parts for each in _PART.validate_json(part)]
     rate = spec.options.false_discovery_rate
     tested = [each for each in screened if each.pair.dependence]
-    q_values = _q_values([each.pair for each in tested])
+    q_values = _q_values([each.p_value for each in tested])
     corrected = [_corrected(each, q, rate) for each, q in zip(tested, q_values, strict=True)]
     # Ranked by what is shown, since a pair's place between two others would tell its figures.
     ranked = sorted(_with_shown_q_values(corrected, rate), key=_rank)
@@ -122,62 +122,54 @@ def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> _Screened:
     )
     # A q-value is never below its p-value, so no other pair can turn out to be linked.
     rate = spec.options.false_discovery_rate
-    analyse = partial(analyse_pair, asked, table, brief=True, significance=rate, exact=True)
-    result, if_linked, if_not = analyse(), None, None
-    if result.rounded and (possible := _possible_figures(asked, table)):
-        if_not = weakest(possible, rate)
-        # The verdict is shown, so the figures need not allow for a table that would change it.
-        sign = result.association.estimate if result.association else 0
-        alike = [x for x in possible if x.dependence.p_value < rate]
-        alike = [x for x in alike if x.association.estimate * sign >= 0]
-        if alike and result.dependence.p_value < rate:
-            result = analyse(coarser=(if_linked := weakest(alike, rate)))
+    if_linked = partial(weakest, rate=rate, linked=True)
+    result, test, _, (sample, correlated) = examine_pair(
+        asked, table, brief=True, significance=rate, coarsen=if_linked
+    )
+    if_not = None
+    if result.rounded:
+        _check_varies(sample)
+        if_not = weakest(correlated, test, rate, linked=False)
     result = with_warnings(asked, table, result)
     shared = {field: value for field, value in result if field in ScreenedPair.model_fields}
     # The screen warns of no scale, since most tables have many. The pair's summary says it.
     shared["warnings"] = tuple(w for w in result.warnings if w.code != "read_as_number")
-    return _Screened(pair=ScreenedPair(a=a, b=b, **shared), if_linked=if_linked, if_not=if_not)
+    return _Screened(pair=ScreenedPair(a=a, b=b, **shared), p_value=test.p_value, if_not=if_not)
 
 
-def _possible_figures(asked: PairSpec, table: Table) -> list[Figures]:
-    sample = draw_pair(asked, table)
+def _check_varies(sample: PairSample) -> None:
     for column in (sample.a, sample.b):
         if is_nearly_constant(column.values):
             raise InputError(
                 f"Column {column.name!r} differs from its commonest value in fewer than "
                 f"{SMALLEST_GROUP} people, whom a screen's many pairs would describe."
             )
-    return possible_figures(sample.a.values, sample.b.values, asked.seed)
 
 
-def _q_values(pairs: Sequence[ScreenedPair]) -> list[float]:
-    p_values = [pair.dependence.p_value for pair in pairs if pair.dependence]
-    return stats.false_discovery_control(p_values).tolist() if pairs else []
+def _q_values(p_values: Sequence[float]) -> list[float]:
+    return stats.false_discovery_control(p_values).tolist() if p_values else []
 
 
 def _corrected(screened: _Screened, q_value: float, rate: float) -> ScreenedPair:
     """The pair as it is shown, once the number of pairs that were tested is allowed for."""
-    pair = screened.pair
-    assert pair.dependence is not None
+    pair, figures = screened.pair, screened.if_not
     # Such a doubt says that the test may have missed a link, and no correction lifts it.
-    may_hide_a_link = pair.link == "in_doubt" and pair.dependence.p_value >= rate
+    may_hide_a_link = pair.link == "in_doubt" and screened.p_value >= rate
     changes: dict[str, object] = {"q_value": q_value}
-    if figures := screened.if_linked if q_value < rate else screened.if_not:
-        changes |= figures._asdict()
-    elif pair.rounded:
-        changes["dependence"] = round_dependence(pair.dependence, rate)
+    if figures and q_value >= rate:
+        changes |= {"association": figures.association, "dependence": figures.dependence}
     pair = pair.model_copy(update=changes)
     is_unlinked = pair.verdict == "independent" and pair.link == "not_found"
     stands = q_value < rate or may_hide_a_link or pair.reason == "unequal_follow_up"
-    # For two flags, even the wording must not tell how near a link was.
+    # In a band, even the wording must not tell how near a link was.
     if not stands and (figures or not is_unlinked):
-        pair = _passed_over(pair)
+        pair = _passed_over(pair, banded=bool(figures))
     notes = [WHY_ROUNDED] * pair.rounded + [WEAKEST] * bool(figures)
     return pair.model_copy(update={"summary": " ".join([pair.summary, *notes])})
 
 
-def _passed_over(pair: ScreenedPair) -> ScreenedPair:
-    summary = describe_passed_over(pair)
+def _passed_over(pair: ScreenedPair, *, banded: bool) -> ScreenedPair:
+    summary = describe_passed_over(pair, banded=banded)
     if pair.reason == "detection_limit":
         summary += " Rows past a detection limit had to be left out, which can hide one."
         return _changed(pair, link="in_doubt", summary=summary)
@@ -190,7 +182,8 @@ def _passed_over(pair: ScreenedPair) -> ScreenedPair:
 
 def _with_shown_q_values(pairs: Sequence[ScreenedPair], rate: float) -> Iterator[ScreenedPair]:
     """From the p-values as shown, or the other pairs' would tell where a rounded one ranks."""
-    for pair, shown in zip(pairs, _q_values(pairs), strict=True):
+    p_values = [pair.dependence.p_value for pair in pairs if pair.dependence]
+    for pair, shown in zip(pairs, _q_values(p_values), strict=True):
         assert pair.q_value is not None
         q_value = min(shown, under(rate)) if pair.q_value < rate else max(shown, rate)
         if pair.rounded:

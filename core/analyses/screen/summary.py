@@ -75,11 +75,12 @@ def _describe_links(linked: Sequence[ScreenedPair]) -> Iterator[str]:
     yield "Each pair is judged alone, so a link may run through other columns."
 
 
-def describe_passed_over(pair: ScreenedPair) -> str:
+def describe_passed_over(pair: ScreenedPair, *, banded: bool) -> str:
     """Of a pair whose own p-value may be low, but does not survive the correction."""
     assert pair.dependence is not None
     missed = f" {describe_missed(pair.association)}" if pair.association else ""
+    alone = "" if banded else f" (alone, p {p_value(pair.dependence.p_value)})"
     return (
         f"No link between {pair.a} and {pair.b} stands out from chance, allowing for the number of "
-        f"pairs that were tested (alone, p {p_value(pair.dependence.p_value)}).{missed}"
+        f"pairs that were tested{alone}.{missed}"
     )

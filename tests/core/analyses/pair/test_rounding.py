@@ -173,6 +173,33 @@ def test_the_total_does_not_give_a_rare_level_of_a_scale():
     assert 5 <= 403 - cells.sum() < 60
 
 
+def sizes_that_fit(estimate, rows):
+    """Of three levels. Beside untied ranks, twice the sum of products is a whole number."""
+    sizes = np.array(
+        [(k, rows - k - rare, rare) for k in range(5, rows - 9) for rare in range(1, 5)]
+    )
+    spreads = (rows**3 - rows) * (rows**3 - (sizes**3).sum(axis=1)) / 144
+    twice = 2 * estimate * np.sqrt(spreads)
+    return sizes[np.abs(twice - twice.round()) < 1e-7].tolist()
+
+
+@pytest.mark.parametrize("spec", [PAIR, SCREEN, PairSpec(a="a", b="b", adjust_for=("age",))])
+def test_a_correlations_digits_do_not_give_a_rare_level_of_a_scale(spec):
+    level, (noise, age) = (
+        np.repeat([0, 1, 2], [120, 77, 3]),
+        np.random.default_rng(0).random((2, 200)),
+    )
+    exact = stats.spearmanr(level, level / 9 + noise).statistic
+    assert [120, 77, 3] in sizes_that_fit(exact, 200)
+    result = run_job(spec, table_of(a=level, b=level / 9 + noise, age=age))
+    found = result.pairs[0] if spec is SCREEN else result
+    assert [120, 77, 3] not in sizes_that_fit(found.association.estimate, 200)
+    assert found.association.estimate == pytest.approx(exact, abs=0.0005)
+    test = found.dependence
+    for figure in (*found.association.interval, test.statistic, test.p_value):
+        assert figure == float(f"{figure:.3g}")
+
+
 def flags(both, size=600, each=20):
     """Two flags with these people in common, among columns whose exact pairs give their margins."""
     row, rng = np.arange(size), np.random.default_rng(0)
