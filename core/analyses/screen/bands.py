@@ -41,13 +41,13 @@ def weakest(sample: PairSample, test: Dependence, rate: float, *, linked: bool) 
     rows, trend = len(u), sample.trend()
     true, error = trend.association, 1 / math.sqrt(rows)
     # One person's move to the next level of each column. A band outspans any small group's.
-    step = math.prod(np.diff(np.unique(side)).mean() for side in (u, v)) / rows
+    step = float(np.diff(np.unique(u)).mean() * np.diff(np.unique(v)).mean()) / rows
     width = (SMALLEST_GROUP - 0.5) * step
     start = max(_CHANCE * error, width)
     # The bands end at the strongest correlation that the margins allow, so that none is a sliver.
     up, down = (
         [*np.linspace(start, end, int(max(end - start, 0) / width), endpoint=False), end]
-        for end in (u @ v / rows, -u @ v[::-1] / rows)
+        for end in (float(u @ v) / rows, -float(u @ v[::-1]) / rows)
     )
     edges = np.r_[np.negative(down[::-1]), up]
     low, high = edges[np.searchsorted(edges[1:-1], true.estimate) :][:2]
