@@ -8,7 +8,7 @@ out: once as the file is, and once with every name and level replaced by a meani
 
 import argparse
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -19,7 +19,9 @@ import numpy as np
 from app.tables import Dataset, ReadOptions, Selection, Summary, read_dataset, select
 from app.tables.dataset import ColumnSummary
 from benchmarks.follow_up_simulations import (
+    A_TRIAL,
     ENDS,
+    HARDER,
     LOOKALIKES,
     Columns,
     Rng,
@@ -34,6 +36,7 @@ from core.base import InputError, Refusal
 from core.data.account import suspect_values
 from core.data.follow_up.lengths import ends_unequally, find_followed
 from core.data.guards import unequal_follow_up
+from core.data.question import StatedType
 from core.data.table import Column, Table
 from core.jobs import run_job
 
@@ -50,10 +53,14 @@ LANDMARKS = ("entry, and drop-out", "drop-out alone")
 INDEPENDENT = Selection(subject=None)
 
 
-def nameless(columns: Sequence[Column]) -> Dataset:
+def nameless(columns: Sequence[Column], but: Mapping[str, str] | None = None) -> Dataset:
     """The columns as V0, V1 and so on, with the levels L0, L1 and so on."""
     renamed = [
-        replace(column, name=f"V{place}", levels=tuple(f"L{n}" for n in range(len(column.levels))))
+        replace(
+            column,
+            name=(but or {}).get(column.name, f"V{place}"),
+            levels=tuple(f"L{n}" for n in range(len(column.levels))),
+        )
         for place, column in enumerate(columns)
     ]
     summaries = tuple(
@@ -76,26 +83,30 @@ class Asked(NamedTuple):
     status: str
     time: str
     is_possibility: bool
-    """Neither names nor the pattern of values showed the time."""
+    """Neither names nor the pattern of values showed a status and its time."""
 
 
-def asked(dataset: Dataset, treatment: str, outcome: str) -> Asked | None:
+def asked(dataset: Dataset, treatment: str, outcome: str, *, trial: bool = False) -> Asked | None:
     """What an effect is asked about, if it is."""
+    spec = EffectSpec(treatment=treatment, outcome=outcome, adjust_for=(), randomised=trial)
     try:
-        select(
-            dataset, EffectSpec(treatment=treatment, outcome=outcome, adjust_for=()), INDEPENDENT
-        )
+        select(dataset, spec, INDEPENDENT)
     except Refusal as refusal:
         if refusal.code != "follow_up_needed":
             raise
         status, time = (str(refusal.details[key]) for key in ("status_column", "time_column"))
-        return Asked(status, time, "only a possibility" in str(refusal))
+        accrues = refusal.details["status_column"] is None and time != outcome
+        return Asked(status, time, accrues or "only a possibility" in str(refusal))
     return None
 
 
-def is_significant(dataset: Dataset, treatment: str, outcome: str) -> bool:
+def is_significant(
+    dataset: Dataset, treatment: str, outcome: str, types: dict[str, StatedType] | None = None
+) -> bool:
     """Whether the job finds an effect, once it is told to ignore follow-up."""
-    spec = EffectSpec(treatment=treatment, outcome=outcome, adjust_for=(), follow_up=None)
+    spec = EffectSpec(
+        treatment=treatment, outcome=outcome, adjust_for=(), follow_up=None, types=types or {}
+    )
     try:
         result = run_job(*select(dataset, spec, INDEPENDENT))
     except InputError:
@@ -123,23 +134,21 @@ def score_table(path: Path) -> Counter[str]:
     columns = [c for c in columns if np.nanmin(c.values) < np.nanmax(c.values)]
     dataset = nameless(columns)
     real = {new.name: old.name for new, old in zip(dataset.columns, columns, strict=True)}
-    flags = {column.name for column in dataset.notes.columns if column.distinct == 2}
     truth = {name: pair for pair in TRUE_PAIRS.get(path.stem, ()) for name in pair}
     counts, alarms = Counter[str](), Counter[str]()
     for treatment, outcome in product(real, real):
         if treatment == outcome or real[treatment] in truth:
             continue
         found = asked(dataset, treatment, outcome)
-        said = found and (real[found.status], real[found.time])
+        said = found and (real.get(found.status), real[found.time])
         if pair := truth.get(real[outcome]):
             if matters(columns, pair, real[treatment], real[outcome]):
                 counts.update(needed=1, asked=bool(said), right=said == pair)
             continue
         is_possibility = bool(found and found.is_possibility)
         counts.update(others=1, alarms=bool(said) and not is_possibility)
-        if outcome in flags:
-            shown = _asked_by_name(named, real[treatment], real[outcome])
-            counts.update(flags=1, hidden=is_possibility, shown=shown)
+        shown = _asked_by_name(named, real[treatment], real[outcome])
+        counts.update(hidden=is_possibility, shown=shown)
         if said:
             alarms[said[1]] += 1
         if treatment < outcome:
@@ -161,7 +170,7 @@ def _show(title: str, counts: Counter[str], note: str = "") -> None:
     print(
         f"| {title} | {counts['asked']} ({counts['right']}) of {counts['needed']} "
         f"| {counts['alarms']} of {counts['others']:,} "
-        f"| {counts['hidden']}; {counts['shown']} of {counts['flags']:,} "
+        f"| {counts['hidden']}; {counts['shown']} "
         f"| {counts['doubted']} of {counts['pairs']:,} | {note} |",
         flush=True,
     )
@@ -194,6 +203,25 @@ def wrong_answers(repeats: int) -> None:
         print(f"| {group} | {len(wrong[group]):,} | {' | '.join(cells)} |")
 
 
+def harder_cases(repeats: int) -> None:
+    """The same share, where the time is `obs_days` and where it has no name."""
+    rng = np.random.default_rng(2)
+    print("\n| Wrong answers | Jobs | Never asking | Time named | Nameless ", end="")
+    print(f"| Nameless, in days and with an end to the study |\n{'|---' * 6}|")
+    for case, make in HARDER.items():
+        wrong, ended = [], []
+        for ends, rows, share, _ in product(ENDS, ROWS[:-1], SHARES[1:], range(repeats)):
+            columns = [Column(*column) for column in make(rng, rows, ends, share).items()]
+            significant = is_significant(nameless(columns), "V0", "V1", {"V1": "number"})
+            datasets = (nameless(columns, {"number": "obs_days"}), nameless(columns))
+            is_trial = case == A_TRIAL
+            unasked = (significant and not asked(d, "V0", "V1", trial=is_trial) for d in datasets)
+            wrong.append((significant, *unasked))
+            ended.append(ends not in ("whole years", "drop-out alone"))
+        shares = (*np.mean(wrong, axis=0), np.array(wrong)[ended, -1].mean())
+        print(f"| {case} | {len(wrong):,} | {' | '.join(f'{s:.1%}' for s in shares)} |", flush=True)
+
+
 def simulate(
     title: str, make: Callable[[Rng, int, str, float], Columns], kinds: Iterable[str], repeats: int
 ) -> None:
@@ -215,17 +243,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--repeats", type=int, default=10)
-    parser.add_argument("--only", choices=("tables", "answers", "cohorts", "lookalikes"))
+    parser.add_argument("--only", choices=("tables", "answers", "harder", "cohorts", "lookalikes"))
     options = parser.parse_args()
     if options.only in (None, "tables"):
         print(
             "| Table | Asked (of the right pair), where needed | Other effects asked on the "
-            "pattern | Yes-or-no outcomes asked on a possibility: names hidden; shown "
+            "pattern | On a possibility: names hidden; shown "
             f"| Other pairs doubted | Taken for a time |\n{'|---' * 6}|"
         )
         _show("All", sum(map(score_table, sorted(options.folder.glob("*.csv"))), Counter[str]()))
     if options.only in (None, "answers"):
         wrong_answers(options.repeats)
+    if options.only in (None, "harder"):
+        harder_cases(options.repeats)
     if options.only in (None, "cohorts"):
         simulate("Follow-up ends by: asked on status; on time", cohort, ENDS, options.repeats)
     if options.only in (None, "lookalikes"):

@@ -1,6 +1,7 @@
 """Cohorts whose follow-up an event cuts short, and numbers that only resemble such a time."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import special, stats
@@ -27,11 +28,13 @@ ENDS: dict[str, Callable[[Rng, Floats], Floats]] = {
 """When follow-up would end without the event. `late`, from 0 to 1, shortens it."""
 
 
-def cohort(rng: Rng, rows: int, ends: str, share: float, *, dose: bool = False) -> Columns:
+def cohort(
+    rng: Rng, rows: int, ends: str, share: float, *, dose: bool = False, rising: bool = False
+) -> Columns:
     """The treatment does nothing, and goes to those who are followed less long."""
     late = rng.random(rows)
     end = ENDS[ends](rng, late)
-    hazard_shape = rng.choice([0.7, 1.0, 1.5])
+    hazard_shape = rng.choice([2.5, 4.0] if rising else [0.7, 1.0, 1.5])
     event = (rng.exponential(size=rows) / rng.lognormal(0, 0.5, rows)) ** (1 / hazard_shape)
     event *= np.quantile(end / event, 1 - share)
     time = np.fmin(event, end)
@@ -48,6 +51,34 @@ def from_a_landmark(columns: Columns) -> Columns:
     stayed = columns["number"] > np.quantile(columns["number"], 0.25)
     return {name: values[stayed] for name, values in columns.items()}
 
+
+def with_a_count(rng: Rng, rows: int, ends: str, share: float) -> Columns:
+    """The outcome builds up during follow-up, which another event ends."""
+    treatment, ending, time = cohort(rng, rows, ends, share).values()
+    count = rng.poisson(rng.gamma(2, 1.5, rows) * time / time.mean())
+    return {"treatment": treatment, "status": 1.0 * count, "number": time, "ending": ending}
+
+
+def with_a_second_event(rng: Rng, rows: int, ends: str, share: float) -> Columns:
+    columns = with_a_count(rng, rows, ends, share)
+    happened = rng.binomial(columns["status"].astype(int), 0.15) > 0
+    return columns | {"status": np.where(happened, 1.0, 0.0)}
+
+
+def with_reversed_codes(rng: Rng, rows: int, ends: str, share: float) -> Columns:
+    columns = cohort(rng, rows, ends, share)
+    return columns | {"status": np.where(columns["status"], 0.0, 1.0)}
+
+
+A_TRIAL = "A trial whose arms are followed unequally"
+HARDER: dict[str, Callable[[Rng, int, str, float], Columns]] = {
+    "A count": with_a_count,
+    "A second event, with no time of its own": with_a_second_event,
+    A_TRIAL: cohort,
+    "A flag whose 1 means no event": with_reversed_codes,
+    "A steeply rising rate of events": partial(cohort, rising=True),
+    "40 rows": lambda rng, _, ends, share: cohort(rng, 40, ends, share),
+}
 
 LOOKALIKES: dict[str, Callable[[Floats], Floats]] = {
     "an adult's age": lambda u: np.round(18 + 72 * stats.beta.ppf(u, 2, 2)),

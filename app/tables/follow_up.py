@@ -3,67 +3,69 @@
 They are judged on all of the file's rows: `where` changes no column's meaning, but may hide it.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from app.tables.dataset import Summary
 from app.tables.values import without_codes
 from core.base import Floats, Mask
-from core.data.follow_up.names import MOST_STATES, is_no_time
+from core.data.follow_up.names import MOST_STATES, is_censored_time, is_no_time
 from core.data.follow_up.search import Pair, is_nested, search_values
 from core.data.follow_up.values import may_be_time
-from core.data.question import Change, Question
+from core.data.question import Question
 from core.data.table import Column
 
 
-def followed_in(
-    notes: Summary, spec: Question, stated: Callable[[str], Column]
-) -> tuple[Pair, ...]:
-    """The statuses and times whose values show what they are."""
-    asked, statuses, numbers = _candidates(notes, spec)
-    return search_values(asked, statuses, numbers, partial(_measured, notes, stated), notes.rows)
+class FollowUpSearch:
+    """Among the columns that are asked about, and those that have no other role."""
 
+    def __init__(
+        self, notes: Summary, spec: Question, stated: Callable[[str], Column], keep: Mask
+    ) -> None:
+        self._rows, self._stated, self._keep = notes.rows, stated, keep
+        usable = {column.name: column for column in notes.columns if column.type != "identifier"}
+        self._asked = spec.may_be_followed(usable)
+        spoken_for = {*spec.own_roles(usable), *spec.exogenous} - self._asked
+        self._columns = {name: c for name, c in usable.items() if name not in spoken_for}
+        types = spec.stated_types()
+        self._statuses = [name for name, c in self._columns.items() if c.distinct <= MOST_STATES]
+        self._numbers = [
+            name
+            for name, c in self._columns.items()
+            if c.type == types.get(name, c.type) == "number" and not is_no_time(name, c.unit)
+        ]
 
-def possible_time(
-    notes: Summary, spec: Question, stated: Callable[[str], Column], keep: Mask, change: Change
-) -> str | None:
-    """The unused number that would `change` most as the time, unless it is another status's."""
-    asked, statuses, numbers = _candidates(notes, spec)
-    fetch = partial(_measured, notes, stated)
-    changes = {
-        name: size
-        for name in numbers
-        if name not in asked
-        and may_be_time(values := fetch(name), landmark=True)
-        and (size := change(values[keep]))
-    }
-    taken = {
-        time
-        for status, time in search_values(changes, statuses, numbers, fetch, notes.rows)
-        if not any(is_nested(fetch(own), fetch(status), fetch(time)) for own in asked)
-    }
-    return max(
-        (name for name in changes if name not in taken), key=changes.__getitem__, default=None
-    )
+    def followed(self) -> tuple[Pair, ...]:
+        """The statuses and times whose values show what they are."""
+        return self._search(self._asked)
 
+    @property
+    def flags(self) -> list[str]:
+        return [name for name in self._statuses if name not in self._asked]
 
-def _candidates(notes: Summary, spec: Question) -> tuple[set[str], list[str], list[str]]:
-    """What is asked about, and the possible statuses and times that have no other role."""
-    usable = [column for column in notes.columns if column.type != "identifier"]
-    asked = spec.may_be_followed(column.name for column in usable)
-    spoken_for = {*spec.own_roles(column.name for column in usable), *spec.exogenous} - asked
-    usable = [column for column in usable if column.name not in spoken_for]
-    types = spec.stated_types()
-    numbers = [c for c in usable if c.type == types.get(c.name, c.type) == "number"]
-    return (
-        asked,
-        [column.name for column in usable if column.distinct <= MOST_STATES],
-        [c.name for c in numbers if c.distinct > MOST_STATES and not is_no_time(c.name, c.unit)],
-    )
+    def times(self) -> Iterator[Column]:
+        for name in (name for name in self._numbers if name not in self._asked):
+            is_named = is_censored_time(name)
+            if is_named or name not in self._statuses:
+                values = self._measured(name)
+                if is_named or may_be_time(values, landmark=True):
+                    yield Column(name, values[self._keep])
 
+    def not_another_statuses(self, times: Sequence[str]) -> list[str]:
+        fetch = self._measured
+        taken = {
+            time
+            for status, time in self._search(times)
+            if not any(is_nested(fetch(own), fetch(status), fetch(time)) for own in self._asked)
+        }
+        return [time for time in times if time not in taken]
 
-def _measured(notes: Summary, stated: Callable[[str], Column], name: str) -> Floats:
-    """Without the values that look like codes, which a status keeps."""
-    summary = next(column for column in notes.columns if column.name == name)
-    suspects = summary.suspects if summary.distinct > MOST_STATES else ()
-    return without_codes(stated(name), [s.value for s in suspects if s.kind == "code"]).values
+    def _search(self, asked: Collection[str]) -> tuple[Pair, ...]:
+        numbers = [name for name in self._numbers if self._columns[name].distinct > MOST_STATES]
+        return search_values(asked, self._statuses, numbers, self._measured, self._rows)
+
+    def _measured(self, name: str) -> Floats:
+        """Without the values that look like codes, which a status keeps."""
+        summary = self._columns[name]
+        suspects = summary.suspects if summary.distinct > MOST_STATES else ()
+        codes = [suspect.value for suspect in suspects if suspect.kind == "code"]
+        return without_codes(self._stated(name), codes).values

@@ -11,7 +11,7 @@ import numpy as np
 from app.tables.clusters import set_for_sites
 from app.tables.conditions import meets
 from app.tables.dataset import Dataset, Summary
-from app.tables.follow_up import followed_in, possible_time
+from app.tables.follow_up import FollowUpSearch
 from app.tables.names import Names
 from app.tables.options import DEFAULT_WINDOW_DAYS, Selection
 from app.tables.pairing import Pairing, pair_readings
@@ -19,7 +19,7 @@ from app.tables.subjects import subject_names, subject_of
 from app.tables.unit_columns import mixed_units
 from app.tables.values import as_stored, fill_blanks, refuse_lone_tick, without_codes
 from core.base import InputError, Mask, Refusal
-from core.data.question import FindTime, Question
+from core.data.question import Question
 from core.data.sample import FEWEST_PEOPLE
 from core.data.table import OUTSIDE_WINDOW, Column, ColumnType, LazyColumns, Table, find_column
 from core.roles import named_columns
@@ -67,14 +67,14 @@ def select(dataset: Dataset, spec: Question, selection: Selection) -> tuple[Ques
     subject = subject_of(dataset, selection, names, keep)
     faults: list[tuple[str, Refusal]] = []
     followed: tuple[tuple[str, str], ...] = ()
-    find_time: FindTime | None = None
+    search = None
     if dataset.notes.layout == "wide":
         _refuse_mixed_conditions(dataset.notes, passes, stated)
         faults += mixed_units(dataset.notes, spec.roles(analysed), chosen)
         if "subject" not in selection.model_fields_set:
             faults += set_for_sites(dataset.notes, spec, chosen)
-        followed = followed_in(dataset.notes, spec, stated)
-        find_time = partial(possible_time, dataset.notes, spec, stated, keep)
+        search = FollowUpSearch(dataset.notes, spec, stated, keep)
+        followed = search.followed()
     left_out = _left_out(spec, analysed, faults)
     analysed = [n for n in dict.fromkeys(chain(analysed, *followed)) if n not in left_out]
     table = Table(
@@ -88,7 +88,7 @@ def select(dataset: Dataset, spec: Question, selection: Selection) -> tuple[Ques
         followed=tuple(pair for pair in followed if left_out.keys().isdisjoint(pair)),
     )
     dates = [column.name for column in dataset.notes.dropped if column.reason == "date"]
-    spec.check_beside(table, _types(dataset.notes), find_time, dates)
+    spec.check_beside(table, _types(dataset.notes), search, dates)
     return spec, table
 
 

@@ -1,13 +1,13 @@
 """What every kind of request holds."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field
 
-from core.base import ColumnName, Floats, Seed
+from core.base import ColumnName, Seed
 from core.data.follow_up.names import follow_ups_of
-from core.data.table import ColumnType, Table
+from core.data.table import Column, ColumnType, Table
 from core.knowledge import Knowledge
 from core.roles import NamesColumns, Role, named_columns, rename_columns
 
@@ -16,12 +16,22 @@ LevelFilter = Callable[
     [str, Sequence[bool | int | float | str]], Sequence[bool | int | float | str]
 ]
 """Given a column's name and some of its levels, withholds those that few people have."""
-Change = Callable[[Floats], float]
-"""Given a column's values, how much an answer would change if they were the follow-up time."""
-FindTime = Callable[[Change], str | None]
-"""Names the file's unused column that could be that time and changes most, if any does."""
 
 _COMPARED = ("variable", "outcome", "candidate")
+
+
+class Unused(Protocol):
+    """The columns of a file that a question gives no role, and that may hold its follow-up."""
+
+    @property
+    def flags(self) -> Sequence[str]:
+        """Those with as few values as a status has."""
+
+    def times(self) -> Iterator[Column]:
+        """Those that could be a time, one by one, in the rows that are analysed."""
+
+    def not_another_statuses(self, times: Sequence[str]) -> list[str]:
+        """Those of these times that go with no status but the one that is asked about."""
 
 
 class Question(Knowledge):
@@ -87,7 +97,7 @@ class Question(Knowledge):
         self,
         table: Table,
         others: Mapping[str, ColumnType],
-        find_time: FindTime | None = None,
+        unused: Unused | None = None,
         dates: Iterable[str] = (),
     ) -> None:
         """Raise a `Refusal` if the file's other columns show that the question needs more said."""

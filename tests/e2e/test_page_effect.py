@@ -3,8 +3,10 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
+from tests.core.data.test_accrual import claims
 from tests.support.browser import (
     check_pictures_and_width,
     control,
@@ -96,3 +98,26 @@ def test_follow_up_that_only_dates_hold_is_asked_about(page, server):
     expect(page.locator("#question-problem")).to_contain_text("Add a column of the days")
     press(page, "Everyone was followed equally long")
     assert shown_job(page, server)["result"]["unadjusted"]["estimate"] == 0
+
+
+@pytest.mark.parametrize(
+    ("outcome", "said", "choice"),
+    [
+        ("admissions", "admissions grows with followup_years", "Use admissions as it was recorded"),
+        ("followup_years", "ends before the event", "Everyone's time is complete"),
+    ],
+)
+def test_an_outcome_that_rests_on_follow_up_is_settled_by_a_click(
+    page, server, outcome, said, choice
+):
+    page.goto(server.page_url)
+    columns = {name: values[:300] for name, values in claims().items()}
+    upload(page, table(**columns, sex=np.arange(300) % 2))
+    page.get_by_role("radio", name="Effect").check()
+    control(page, "treatment").select_option("V1")
+    control(page, "outcome").select_option(outcome)
+    control(page, "randomised").check()
+    press(page, "Analyse")
+    expect(page.locator("#question-problem")).to_contain_text(said)
+    press(page, choice)
+    assert shown_job(page, server)["request"]["follow_up"] is None

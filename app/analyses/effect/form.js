@@ -136,6 +136,26 @@ function chooseFollowUp({ column, status_column: status, time_column: time }, { 
       choices: [equal],
     };
   }
+  if (column === time && !status) {
+    return {
+      message:
+        `${time} looks like a follow-up time, which for some people ends before the event. ` +
+        "Ignoring that can reverse the effect.",
+      choices: [
+        { text: "Choose the column that says who had the event", focus: "outcome" },
+        { text: "Everyone's time is complete", change: { follow_up: null } },
+      ],
+    };
+  }
+  if (!status) {
+    return {
+      message:
+        `${column} grows with ${time}, which looks like a follow-up time and differs with the ` +
+        "treatment by enough to change the answer. Use an outcome over a fixed period, or add a " +
+        "column that gives it for each unit of that time and upload the file again.",
+      choices: [{ text: `Use ${column} as it was recorded`, change: { follow_up: null } }],
+    };
+  }
   return {
     message:
       `${status} and ${time} may be an event and the time for which each person was followed. ` +

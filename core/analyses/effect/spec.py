@@ -14,14 +14,10 @@ from pydantic import (
 
 from core.analyses.effect.figures import Estimand
 from core.analyses.effect.identification import identify, identifying_columns
-from core.analyses.effect.unstated_follow_up import (
-    ask_about_dates,
-    ask_by_names,
-    ask_by_values,
-)
+from core.analyses.effect.unstated_follow_up import ask_about_follow_up
 from core.base import ColumnName, Frozen
 from core.dagitty import MAX_CHARACTERS
-from core.data.question import FindTime, LevelFilter, Question, StatedType
+from core.data.question import LevelFilter, Question, StatedType, Unused
 from core.data.table import ColumnType, Table
 from core.diagram import match_columns
 from core.roles import NamesColumns, Role
@@ -145,13 +141,11 @@ class EffectSpec(Question):
         self,
         table: Table,
         others: Mapping[str, ColumnType],
-        find_time: FindTime | None = None,
+        unused: Unused | None = None,
         dates: Iterable[str] = (),
     ) -> None:
         if "follow_up" not in self.model_fields_set:
-            ask_by_names(self, table, others)
-            ask_by_values(self, table, find_time)
-            ask_about_dates(self, table, others, dates)
+            ask_about_follow_up(self, table, others, unused, dates)
 
     def time_order(self) -> tuple[tuple[str, ...], ...]:
         found = identify(self)

@@ -11,7 +11,7 @@ _WORDS = {
     "seguimiento seguimento acompanhamento 随访时间 観察期間",
     "survival time": "überlebenszeit ueberlebenszeit survie supervivencia sobrevida "
     "sopravvivenza overleving выживаемость 生存时间 生存期間",
-    "time": "zeit tiempo tijd czas время",
+    "time": "zeit durée duree tiempo duración tijd czas время",
     "days": "tage jours días giorni dagen",
     "months": "monate mois meses mesi maanden",
     "years": "jahre années años anos anni jaren",

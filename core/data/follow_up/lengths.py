@@ -28,6 +28,10 @@ class Followed(NamedTuple):
     event_free: Mask
 
 
+def count_states(status: Column) -> int:
+    return len(np.unique(status.values[~np.isnan(status.values)]))
+
+
 def find_followed(table: Table, asked: Collection[str]) -> Iterator[Followed]:
     """The statuses and times of which one is asked about: by their names, or else their values."""
     named = list(_followed_by_names(table, asked))
@@ -52,7 +56,7 @@ def _followed_by_names(table: Table, asked: Collection[str]) -> Iterator[Followe
         if name not in asked and not any(time in asked for time in times):
             continue
         status = table.column(name)
-        if not 1 < len(np.unique(status.values[~np.isnan(status.values)])) <= names.MOST_STATES:
+        if not 1 < count_states(status) <= names.MOST_STATES:
             continue
         found = next(filter(None, (_as_followed(status, table.column(t)) for t in times)), None)
         if found and (name in asked or found.time.name in asked):

@@ -22,12 +22,20 @@ _TRAIT = re.compile(
 _OF_FOLLOW_UP = re.compile(rf"{_EVENTS}|surv\w*|fu|follow|up|last|final|patient|outcome|\w")
 _OF_AN_EVENT = re.compile(rf"(.* )?({_EVENTS}|surv(ival)?|[dr](?=time)) ?{_UNITS}?( .*)?")
 _FIXED_PERIOD = re.compile(r".*(\b[dmy] ?\d+|\d+ ?([dmy]|day|week|month|year|yr)s?)\b.*")
-_FOLLOW_UP = re.compile(
-    rf"(.* )?(follow ?up( {_UNITS})?|fu ?{_UNITS}|{_UNITS} (of )?(fu|follow ?up)|tte"
-    rf"|{_UNITS} (to|until|at risk)( .*)?|(surv(ival)?|{_EVENTS}) ?{_UNITS}|{_UNITS} {_EVENTS}"
-    rf"|person {_UNITS}|permth \w+|lenfol)( (in )?{_UNITS})?"
+_CENSORED = (
+    rf"(follow ?up|fu|surv(ival)?|os|pfs|dfs|rfs|efs|person) ?{_UNITS}|permth \w+|lenfol"
+    rf"|{_UNITS} ((of |d[eio] )?(fu|follow ?up)|(of |under )?observ\w+|followed|enrolled)"
+    rf"|{_UNITS} ([io]n study|at risk( .*)?)|(obs|observ\w+) ?(days|weeks|months|years|yrs|period)"
+    r"|(follow ?up|fu) (duration|length)|(length|duration|period) of follow ?up"
 )
-_PLAIN_TIME = re.compile(rf"[a-z]?time\w?( (in )?{_UNITS})?|t?stop|survival|aval|os|pfs|dfs|rfs")
+_IN_UNITS = rf"( (in )?{_UNITS})?"
+_FOLLOW_UP = re.compile(
+    rf"(.* )?({_CENSORED}|tte|{_UNITS} (to|until)( .*)?|{_EVENTS} ?{_UNITS}|{_UNITS} {_EVENTS}"
+    rf"|follow ?up in {_UNITS}){_IN_UNITS}"
+    # `sbp_follow_up` is a measurement.
+    rf"|((last|total|overall|actual|max|patient|surv\w*|{_EVENTS}) )?follow ?up"
+)
+_PLAIN_TIME = re.compile(rf"[a-z]?time\w?{_IN_UNITS}|t?stop|survival|aval|os|pfs|dfs|rfs")
 _ANY_TIME = re.compile(
     rf"{_UNITS}|t|duration|(?!.*\b(sleep|screen|prothrombin|reaction|travel)\b).+ time"
 )
@@ -39,10 +47,9 @@ _MEASURED = re.compile(
 )
 _AFFIX = re.compile(rf"{_UNITS}( (to|until))?|t|tt")
 _MAY_HAVE_AFFIX = re.compile(rf"({_AFFIX.pattern}).*|.*({_AFFIX.pattern})")
-_AN_END = re.compile(
-    r"follow ?up|censor|last ?(contact|seen|known|alive|news|visit)|lstalv|\bdth"
-    r"|\b(fu|end|exit|event|death|dod)\b"
-)
+_BARE_SPAN = re.compile(r"days|weeks|months|years|yrs|p ?(yrs|years|time)")
+_LAST_CONTACT = re.compile(r"follow ?up|censor|last ?(contact|seen|known|alive|news|visit)|lstalv")
+_AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|\bdth|\b(fu|end|exit|event|death|dod)\b")
 _OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
 ENDING = re.compile(
@@ -81,9 +88,14 @@ def is_plainly_follow_up(name: str) -> bool:
     return bool(_FOLLOW_UP.fullmatch(words := in_english(name)) or _PLAIN_TIME.fullmatch(words))
 
 
+def is_censored_time(name: str) -> bool:
+    """True of `futime` and `os_months`, and not of `days_to_discharge`, which may be complete."""
+    return bool(re.fullmatch(rf"(.* )?({_CENSORED}){_IN_UNITS}", in_english(name)))
+
+
 def is_no_time(name: str, unit: str | None = None) -> bool:
     """Whether it plainly says that it is something else, as an age, `cost` and `crp_mg_l` do."""
-    if re.fullmatch(rf"age( (in )?{_UNITS})?", words := in_english(name)):
+    if re.fullmatch(rf"age{_IN_UNITS}", words := in_english(name)):
         return True
     words = f"{words} {in_english(unit or '')}"
     # `days_on_dose` is a time all the same.
@@ -126,6 +138,15 @@ def is_plainly_time_of(time: str, status: str) -> bool:
     until = re.search(r"\b(?:to|until) (.*)", words)
     is_a_wait = until and not (is_status(until[1]) or _AN_END.search(until[1]))
     return is_named_after(time, status) or (is_plainly_follow_up(time) and not is_a_wait)
+
+
+def may_be_period_of(time: str, outcome: str) -> bool:
+    """Its plain time, or a bare span such as `years`, which names nothing else that was timed."""
+    return is_plainly_time_of(time, outcome) or bool(_BARE_SPAN.fullmatch(in_english(time)))
+
+
+def is_last_contact(date: str) -> bool:
+    return bool(_LAST_CONTACT.search(in_english(date)))
 
 
 def is_last_year(name: str) -> bool:

@@ -1,11 +1,11 @@
-"""Whether a column could be a status's follow-up time, and the answer would be wrong if it were.
+"""Whether a column could be an outcome's follow-up time, and the answer would be wrong if it were.
 
 No pattern shows every such time: where people only drop out, it is independent of the status. So
 a column counts here until something rules it out.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 from scipy import special, stats
@@ -13,11 +13,10 @@ from scipy import special, stats
 from core.base import Floats, Ints, Mask
 from core.data.follow_up.lengths import MOST_TERMS, log_rank_scores, terms_of
 from core.data.follow_up.values import FEWEST, FINE, is_measured, may_be_a_scale
-from core.data.question import Change
 from core.data.sample import MIN_ROWS
 from core.data.table import Column
 
-_MOST_ROWS = 50_000
+_FEWEST_ROWS, _MOST_ROWS = 20, 50_000
 _MOST_CELLS = 4_000_000
 _MOSTLY = 0.7  # Nearly everyone has a time.
 
@@ -26,6 +25,10 @@ _SIGNIFICANT = 1.96
 _MOVED = 0.5
 _CLEARLY_MOVED = 3
 
+_LONGEST, _BELL_TAIL = 50, 0.7
+"""In a bell curve, the mean excess of the top values is this share of the span of twice as many."""
+_ACCRUED = 1 / 3  # The share of an outcome's mean that is in proportion to the time.
+_LEAST_TOTAL = 0.5  # Of the mean.
 _EARLIER = 0.4  # The chance that an event comes later than an event-free person's last contact.
 _UNLIKELY = 0.02
 _RISE = 2
@@ -35,31 +38,68 @@ _EXITS_START = ((0.1, 0.6), (0.25, 0.7))
 """Within this share of the median time, the rate is at least that share of the rate up to it."""
 
 
-def change_by_time(
-    statuses: Sequence[Floats], compared: Sequence[Column], covariates: Sequence[Column]
-) -> Change:
-    """Judges columns as the time of a status that is `compared` across arms or doses.
+def ends_abruptly(values: Floats) -> bool:
+    """Follow-up stops when the study does. A measurement tails off, unless its scale has an end."""
+    values = values[np.isfinite(values)]
+    if len(values) < MIN_ROWS or may_be_a_scale(np.unique(values)):
+        return False
+    count = int(np.clip(_LONGEST, len(values) / 100, len(values) / 10))
+    longest = np.sort(np.fmin(values, np.quantile(values, 0.999)))[::-1]
+    excess, before = longest[:count].mean() - longest[count], longest[count] - longest[3 * count]
+    error = np.sqrt(1.5 / count)  # Of the logarithm of their ratio.
+    return bool(excess <= _BELL_TAIL * np.exp(-_SIGNIFICANT * error) * before)
 
-    `statuses` are the ways in which it can be read, each with 1 for no event.
+
+def may_accrue(outcome: Column) -> bool:
+    """A total is never negative, and is small in those who were hardly followed."""
+    values = outcome.values[~np.isnan(outcome.values)]
+    is_amount = outcome.type == "number" and len(values) > 0
+    return bool(is_amount and 0 <= values.min() < _LEAST_TOTAL * values.mean())
+
+
+class Comparison:
+    """An outcome across arms or doses, and by how many standard errors a time would change that.
+
+    A change that does not matter is 0.
     """
-    known = np.flatnonzero(~np.isnan(sum((c.values for c in compared), statuses[0])))
-    if len(known) < MIN_ROWS:
-        return lambda _: 0
-    width = sum(min(len(column.levels), MOST_TERMS) or 2 for column in covariates)
-    size = min(len(known), _MOST_ROWS, _MOST_CELLS // max(width, 1))
-    # Not the request's seed, which must never decide a refusal.
-    rows = np.random.default_rng(0).choice(known, size, replace=False)
-    terms = cache(lambda: _unexplained(compared, covariates, rows))
 
-    def change(values: Floats) -> float:
-        has = np.isfinite(time := values[rows]) & (time >= 0)
-        if has.mean() < _MOSTLY:
+    def __init__(
+        self, outcome: Column, compared: Sequence[Column], covariates: Sequence[Column]
+    ) -> None:
+        self._outcome, self._compared, self._covariates = outcome, compared, covariates
+
+    def change_if_ended(self, statuses: Sequence[Floats], time: Floats, is_evident: bool) -> float:
+        """If the event ends the time. Each way to read the status has 1 for no event."""
+        if not (statuses and (has := self._having(time)).any()):
             return 0
-        time, frees = time[has], (status[rows[has]] == 1 for status in statuses)
-        fitting = (free for free in frees if _could_be_time(time, free))
-        return max((_change(time, free, terms()[has]) for free in fitting), default=0)
+        time, frees = time[self._rows[has]], (status[self._rows[has]] == 1 for status in statuses)
+        fitting = (free for free in frees if _could_be_time(time, free, is_evident))
+        return max((_if_ended(time, free, self._terms[has]) for free in fitting), default=0)
 
-    return change
+    def change_if_accrued(self, totals: Sequence[Floats], time: Floats) -> float:
+        """If the outcome builds up over the time, as a count does, or a second event's chance."""
+        if not (has := self._having(time)).any():
+            return 0
+        rows = self._rows[has]
+        return max(_if_accrued(time[rows], total[rows], self._terms[has]) for total in totals)
+
+    def _having(self, time: Floats) -> Mask:
+        """Which of the rows have the time. None, if too few do."""
+        has = np.isfinite(time[self._rows]) & (time[self._rows] >= 0)
+        return has if has.sum() >= max(_FEWEST_ROWS, _MOSTLY * len(has)) else np.zeros_like(has)
+
+    @cached_property
+    def _rows(self) -> Ints:
+        values = sum((column.values for column in self._compared), self._outcome.values)
+        known = np.flatnonzero(~np.isnan(values))
+        width = sum(min(len(column.levels), MOST_TERMS) or 2 for column in self._covariates)
+        size = min(len(known), _MOST_ROWS, _MOST_CELLS // max(width, 1))
+        # Not the request's seed, which must never decide a refusal.
+        return np.random.default_rng(0).choice(known, size, replace=False)
+
+    @cached_property
+    def _terms(self) -> Floats:
+        return _unexplained(self._compared, self._covariates, self._rows)
 
 
 def _unexplained(compared: Sequence[Column], covariates: Sequence[Column], rows: Ints) -> Floats:
@@ -75,11 +115,13 @@ def _unexplained(compared: Sequence[Column], covariates: Sequence[Column], rows:
     return np.asarray(own - design @ np.linalg.lstsq(design.T @ design, design.T @ own)[0])
 
 
-def _could_be_time(time: Floats, free: Mask) -> bool:
+def _could_be_time(time: Floats, free: Mask, is_evident: bool) -> bool:
     """Cohorts have events from the start. A measurement thins out towards its lowest values."""
     event, levels = ~free, np.unique(time)
     if min(free.sum(), event.sum(), len(levels)) < FEWEST or is_measured(time, free):
         return False
+    if is_evident:
+        return True
     step = np.diff(levels).min()
     steps = (time - levels[0]) / step + 1  # Follow-up may start at a landmark.
     if _starts_slowly(steps, event, _EVENTS_START) or _rises(steps, event):
@@ -121,16 +163,36 @@ def _up_to(steps: Floats, ends: Mask, end: float) -> tuple[int, float]:
     return int((ends & (steps < end + 0.5)).sum()), float(np.fmin(steps, end).sum())
 
 
-def _change(time: Floats, free: Mask, terms: Floats) -> float:
-    """By how many standard errors the time moves a comparison; 0 if that does not matter."""
+def _if_ended(time: Floats, free: Mask, terms: Floats) -> float:
     ending, timed = _scores(time, free, terms), _scores(time, ~free, terms)
     plain = _scores(np.zeros(len(time)), ~free, terms)
     # A scale's mere link with the treatment would pass for a hidden effect.
-    clearly = np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED
+    return _change(plain, timed, ending, np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED)
+
+
+def _if_accrued(time: Floats, total: Floats, terms: Floats) -> float:
+    longer, more = time - time.mean(), total - total.mean()
+    within_arms = longer - terms @ np.linalg.lstsq(terms, longer)[0]
+    if not within_arms @ more > _SIGNIFICANT * _errors(within_arms[:, None], more)[0]:
+        return 0
+    rate = within_arms @ more / (within_arms @ within_arms)
+    if rate * time.mean() < _ACCRUED * total.mean():
+        return 0
+    plain, timed = np.array([more, more - rate * longer]) @ terms / _errors(terms, more)
+    return _change(plain, timed, longer @ terms / _errors(terms, longer), _CLEARLY_MOVED)
+
+
+def _errors(terms: Floats, centred: Floats) -> Floats:
+    """Of each term's sum of products with the values, whatever their spread."""
+    return np.asarray(np.sqrt(np.maximum(centred**2 @ terms**2, np.finfo(float).tiny)))
+
+
+def _change(plain: Floats, timed: Floats, unequal: Floats, clearly: float) -> float:
+    """From each term's score without and with the time, and that of the time's own link."""
     moved = np.abs(timed - plain)
     undone = (np.abs(plain) > _SIGNIFICANT) & (timed * np.sign(plain) < _SIGNIFICANT)
     matters = moved > np.where(undone, _MOVED, clearly)
-    return float(moved[matters & (np.abs(ending) > _SIGNIFICANT)].max(initial=0))
+    return float(moved[matters & (np.abs(unequal) > _SIGNIFICANT)].max(initial=0))
 
 
 def _scores(time: Floats, ends: Mask, terms: Floats) -> Floats:

@@ -42,7 +42,7 @@ def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
     """What can be told without a status. A few values below zero may be slips or codes."""
     numbers = numbers[np.isfinite(numbers)]
     levels, counts = np.unique(numbers, return_counts=True)
-    if len(numbers) < MIN_ROWS or len(levels) <= MOST_STATES:
+    if len(levels) <= MOST_STATES:
         return False
     is_numbering = np.ptp(counts) == 0 and np.ptp(np.diff(levels)) == 0
     may_be_days = len(levels) > _DAYS and counts[0] < _MOST_ZEROS * len(numbers)

@@ -4,9 +4,10 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from app.tables import Selection, select
-from app.tables.follow_up import possible_time
+from app.tables.follow_up import FollowUpSearch
 from benchmarks.follow_up_simulations import cohort, from_a_landmark
 from core.analyses.effect.spec import EffectSpec
 from core.base import Refusal
@@ -43,6 +44,20 @@ def test_the_question_says_that_it_is_only_a_possibility():
 
 def test_a_trial_is_not_asked_about_a_mere_possibility():
     assert asked(with_drop_out(), randomised=True) is None
+
+
+@pytest.mark.parametrize(("rising", "randomised"), [(True, False), (False, True)])
+def test_the_end_of_a_study_shows_a_time_in_a_trial_or_with_rising_rates(rising, randomised):
+    columns = cohort(
+        np.random.default_rng(2), ROWS, "two waves", 0.4 if rising else 0.7, rising=rising
+    )
+    assert asked(columns, "treatment", "status", randomised=randomised) == ("status", "number")
+
+
+def test_a_few_dozen_rows_can_be_enough():
+    columns = cohort(np.random.default_rng(13), 45, "entry until the end", 0.4)
+    assert stats.pearsonr(columns["treatment"], columns["status"]).pvalue < 0.05
+    assert asked(columns, "treatment", "status") == ("status", "number")
 
 
 @pytest.mark.parametrize("name", ["blood_loss", "Troponin", "hs-CRP", "NT-proBNP"])
@@ -94,13 +109,13 @@ def test_a_status_is_read_in_each_way_that_its_levels_allow(levels, request_):
     assert asked(columns | {"V3": np.array(levels)[columns["V3"]]}, **request_) == PAIR
 
 
-@pytest.mark.parametrize(("outcome", "time"), [("V6", "V4"), ("V2", None)])
-def test_the_time_of_another_status_is_shared_only_by_a_cause_of_it(outcome, time):
+@pytest.mark.parametrize(("outcome", "times"), [("V6", ["V4"]), ("V2", [])])
+def test_the_time_of_another_status_is_shared_only_by_a_cause_of_it(outcome, times):
     columns = registry()
     dataset = read(as_file(columns | {"V6": columns["V3"] * columns["V2"]}))
     spec, keep = EffectSpec(treatment="V1", outcome=outcome), np.ones(dataset.notes.rows, bool)
     fetch = partial(find_column, dataset.columns)
-    assert possible_time(dataset.notes, spec, fetch, keep, lambda _: 1) == time
+    assert FollowUpSearch(dataset.notes, spec, fetch, keep).not_another_statuses(["V4"]) == times
 
 
 def test_a_fixed_period_has_no_time():
@@ -148,6 +163,7 @@ def test_a_score_that_predicts_a_flag_is_no_censored_time():
     ("outcome", "date", "is_asked"),
     [
         ("dead", "date_of_diagnosis", True),
+        ("dead", "last_contact", True),
         ("Verstorben", "V9", True),
         ("stroke", "LastContact", True),
         ("stroke", "stroke_date", True),
@@ -174,7 +190,8 @@ def test_follow_up_that_only_dates_hold_is_asked_about(outcome, date, is_asked):
     columns = {"V1": row % 2, outcome: row % 3 // 2, date: days}
     assert asked(columns, outcome=outcome) == ((outcome, None) if is_asked else None)
     assert asked(columns, outcome=outcome, follow_up=None) is None
-    assert asked(columns, outcome=outcome, randomised=True) is None
+    ends_a_status = (outcome, date) == ("dead", "last_contact")
+    assert bool(asked(columns, outcome=outcome, randomised=True)) == ends_a_status
 
 
 def test_so_is_follow_up_in_months_or_years():
@@ -212,3 +229,26 @@ def test_nor_does_to_adjust_for_the_status():
     drawn = with_drop_out()
     columns = {"V1": drawn["V1"], "death": drawn["V3"], "futime": drawn["V4"]}
     assert asked(columns, outcome="futime", adjust_for=["death"]) == ("death", "futime")
+
+
+@pytest.mark.parametrize(
+    ("time", "flag", "expected"),
+    [
+        ("stroke_days", "stroke", ("stroke", "stroke_days")),
+        ("os_months", "V3", (None, "os_months")),
+        ("days_on_study", "V3", (None, "days_on_study")),
+        ("os_months", None, None),
+        ("days_to_discharge", "V3", None),
+        ("follow_up", "V3", None),
+        ("sbp_follow_up", "death", None),
+    ],
+)
+def test_an_outcome_that_is_named_as_a_censored_time_is_asked_about(time, flag, expected):
+    drawn = with_drop_out()
+    columns = {"V1": drawn["V1"], time: drawn["V4"]} | ({flag: drawn["V3"]} if flag else {})
+    assert asked(columns, outcome=time) == expected
+
+
+def test_a_measurement_at_follow_up_is_no_time():
+    drawn = with_drop_out(stay=1)
+    assert asked({"V1": drawn["V1"], "V3": drawn["V3"], "sbp_followup": drawn["V4"]}) is None

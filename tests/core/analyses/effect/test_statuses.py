@@ -110,6 +110,7 @@ def test_a_risk_without_follow_up_states_that_it_assumes_it_equal():
     table = table_of(arm=ARM, died=np.arange(ROWS) % 3 == 0)
     assumed = "If died can happen at any time, everyone was followed equally long for it."
     assert assumed in trial(table).assumptions
+    assert "no allowance for unequal follow-up" in effect(table, adjust_for=()).summary
 
 
 @pytest.mark.parametrize("label", ["No recurrence", "Alive without relapse", "Progression-free"])

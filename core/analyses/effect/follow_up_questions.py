@@ -1,0 +1,82 @@
+"""The words in which an effect asks about follow-up."""
+
+from typing import Literal
+
+from core.base import Refusal
+
+Evidence = Literal["names", "pattern", "possibility"]
+
+_DOUBTS: dict[Evidence, str] = {
+    "names": "",
+    "pattern": " Only their values suggest this, so check that the two belong together.",
+    "possibility": (
+        " This is only a possibility: that column differs with the treatment, nothing shows that "
+        "it is no such time, and if it were one the answer would change."
+    ),
+}
+_EQUAL = "everyone was followed equally long"
+
+
+def about_a_pair(status: str, time: str, outcome: str, evidence: Evidence) -> Refusal:
+    looks = "may be" if evidence == "possibility" else "looks like"
+    what = "a status beside" if outcome == status else "a time beside"
+    other = f"the follow-up time {time!r}" if outcome == status else f"the status {status!r}"
+    return _question(
+        outcome,
+        status,
+        time,
+        seen=f"{looks} {what} {other}.{_DOUBTS[evidence]}",
+        remedy=f"Give {status!r} as `outcome`, with {time!r} as `follow_up.time` and a "
+        "`follow_up.horizon`, and adjust for neither",
+        unless=_EQUAL if evidence == "names" else f"{_EQUAL} or it is no such time",
+    )
+
+
+def about_a_date(outcome: str, date: str) -> Refusal:
+    return _question(
+        outcome,
+        outcome,
+        None,
+        seen=f"may be an event in time, beside the date {date!r}.",
+        remedy="A date is no time, so add a column of the days from the start to the event or the "
+        "last contact. Give it as `follow_up.time` with a `follow_up.horizon`",
+        unless=_EQUAL,
+    )
+
+
+def about_a_lone_time(outcome: str) -> Refusal:
+    return _question(
+        outcome,
+        None,
+        outcome,
+        seen="looks like a follow-up time, which for some people ends before the event.",
+        remedy="Give the column that says who had the event as `outcome`, with "
+        f"{outcome!r} as `follow_up.time` and a `follow_up.horizon`",
+        unless="everyone's time is complete",
+    )
+
+
+def about_accrual(outcome: str, time: str) -> Refusal:
+    return _question(
+        outcome,
+        None,
+        time,
+        seen=f"grows with {time!r}, which looks like a follow-up time and differs with the "
+        "treatment by enough to change the answer.",
+        remedy="Use an outcome over a fixed period, a count or amount for each unit of that time, "
+        "or an event with its own time as `follow_up.time`",
+        unless="you mean the total as it was recorded, or that is no such time",
+    )
+
+
+def _question(
+    outcome: str, status: str | None, time: str | None, *, seen: str, remedy: str, unless: str
+) -> Refusal:
+    return Refusal(
+        "follow_up_needed",
+        f"The outcome {outcome!r} {seen} If people were followed for different times, ignoring "
+        f"that can reverse the effect. {remedy}; or, if {unless}, set `follow_up` to null.",
+        column=outcome,
+        status_column=status,
+        time_column=time,
+    )

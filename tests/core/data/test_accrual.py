@@ -1,0 +1,70 @@
+"""An outcome that builds up for as long as people are followed."""
+
+import numpy as np
+import pytest
+
+from benchmarks.follow_up_simulations import with_a_count, with_a_second_event
+from tests.core.data.test_follow_up_values import asked
+
+ROWS = 1000
+ASKED = (None, "followup_years")
+
+
+def claims(stay=0.5, rate_ratio=1.0, *, whole=False):
+    """The treated are followed less long, and `admissions` come at a steady rate."""
+    rng = np.random.default_rng(0)
+    arm = rng.integers(2, size=ROWS)
+    years = rng.uniform(1, 5, ROWS) * np.where(arm, stay, 1)
+    years = np.ceil(years) if whole else years.round(2)
+    admissions = rng.poisson(rng.gamma(2, 1, ROWS) * years * rate_ratio**arm)
+    return {"V1": arm, "admissions": admissions, "followup_years": years}
+
+
+def asked_of(columns, **request):
+    return asked(columns, outcome="admissions", **request)
+
+
+@pytest.mark.parametrize("request_", [{}, {"randomised": True}])
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_count_is_asked_about_where_follow_up_makes_its_effect(request_, whole):
+    assert asked_of(claims(whole=whole), **request_) == ASKED
+
+
+def test_and_where_follow_up_hides_its_effect():
+    assert asked_of(claims(rate_ratio=2)) == ASKED
+
+
+def test_each_remedy_settles_it():
+    columns = claims()
+    assert asked_of(columns, follow_up=None) is None
+    assert asked_of(columns, adjust_for=["followup_years"]) is None
+    rate = columns["admissions"] / columns["followup_years"]
+    assert asked_of(columns | {"admissions": rate}) is None
+    assert (
+        asked(columns | {"admissions_12m": columns["admissions"]}, outcome="admissions_12m") is None
+    )
+
+
+def test_follow_up_that_is_alike_in_the_arms_is_harmless():
+    assert asked_of(claims(stay=1, rate_ratio=0.5)) is None
+
+
+def test_a_measurement_that_drifts_does_not_build_up():
+    columns = claims()
+    pressure = np.random.default_rng(1).normal(120 + 3 * columns["followup_years"], 10)
+    assert asked_of(columns | {"admissions": pressure}) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "is_asked"), [("years", True), ("pyrs", True), ("icu_days", False)]
+)
+def test_only_a_name_or_the_end_of_a_study_makes_a_column_the_period(name, is_asked):
+    columns = with_a_count(np.random.default_rng(0), ROWS, "drop-out alone", 0.15)
+    columns[name] = columns.pop("number")
+    assert bool(asked(columns, "treatment", "status")) == is_asked
+
+
+@pytest.mark.parametrize("make", [with_a_count, with_a_second_event])
+def test_the_time_of_another_status_serves_under_any_name(make):
+    columns = make(np.random.default_rng(0), ROWS, "entry until the end", 0.15)
+    assert asked(columns, "treatment", "status") == (None, "number")
