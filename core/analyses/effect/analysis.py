@@ -1,7 +1,7 @@
 """The effect of a treatment on an outcome: identify, prepare, estimate, word."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from core.analyses.effect import notes, tables
 from core.analyses.effect.checks import check_request, check_treatment
@@ -9,7 +9,6 @@ from core.analyses.effect.compliance import hides_treatment
 from core.analyses.effect.disclosure import check_arms_can_be_shown, check_groups_can_be_shown
 from core.analyses.effect.dose import straightness_p_value
 from core.analyses.effect.estimators import Findings
-from core.analyses.effect.figures import Estimate
 from core.analyses.effect.findings import find
 from core.analyses.effect.front_door import by_front_door, check_mediators
 from core.analyses.effect.identification import identify
@@ -21,7 +20,6 @@ from core.analyses.effect.missingness import rival_effect
 from core.analyses.effect.preparation import prepare
 from core.analyses.effect.quoting import quoted
 from core.analyses.effect.result import EffectResult
-from core.analyses.effect.rounding import round_figures
 from core.analyses.effect.sample import Measure, Sample
 from core.analyses.effect.spec import EffectSpec
 from core.analyses.effect.strategy import Identification, Unbounded
@@ -192,12 +190,10 @@ def _with_adjustment(
             parts["balance"] = tuple(tables.tabulate_balance(sample, weighting))
             parts["overlap"] = tables.tabulate_overlap(sample, weighting)
     result = result.model_copy(update=parts)
-    if any("drop_outs" in arm.withheld for arm in result.arms):
-        result = round_figures(result)
     warnings = (*notes.weighting_warnings(result), *result.warnings)
     if rival := rival_effect(sample, spec.estimand, effect):
         warnings = (notes.rival_warning(result, rival), *warnings)
     said = [warning.message for warning in warnings if warning.code in _IN_THE_SUMMARY]
     left_out = notes.on_rows_left_out(spec, sample, study.rows)
-    summary = " ".join([summarise(result, cast(Estimate, result.effect), sample), *left_out, *said])
+    summary = " ".join([summarise(result, effect, sample), *left_out, *said])
     return result.model_copy(update={"summary": summary, "warnings": warnings})

@@ -62,20 +62,7 @@ def withheld_counts(sample: Sample, rows: Mask) -> tuple[Count, ...]:
     counts = [side] if (side := small_side(sample, rows)) else []
     if sample.events and _is_withheld(sample, rows & sample.events.by_horizon(COMPETING)):
         counts.append("competing_events")
-    if has_few_drop_outs(sample, rows):
-        counts.append("drop_outs")
     return tuple(counts)
-
-
-def has_few_drop_outs(sample: Sample, rows: Mask) -> bool:
-    return sample.events is not None and _is_withheld(sample, rows & ~sample.events.is_known)
-
-
-def for_any_drop_outs(sample: Sample, rows: Mask, found: Proportion) -> Proportion:
-    """A plain risk's interval would tell how many were seen to the end, so take the fewest."""
-    if sample.is_adjusted or not has_few_drop_outs(sample, rows):
-        return found
-    return found._replace(size=min(found.size, int(rows.sum()) - _FEW[-1]))
 
 
 def hides_hazard(sample: Sample, rows: Mask) -> bool:

@@ -8,7 +8,7 @@ from core.base import Frozen
 
 Estimand = Literal["ate", "att", "ato"]
 Interval = tuple[float, float]
-Count = Literal["events", "non_events", "competing_events", "drop_outs"]
+Count = Literal["events", "non_events", "competing_events"]
 
 IMBALANCE = 0.1
 """The customary limit on a standardised difference."""
@@ -144,8 +144,7 @@ class Arm(Frozen):
     withheld: tuple[Count, ...] = Field(
         default=(),
         description="The counts that are of 1 to 4 people, outside a trial. `events` is null for "
-        "either of the first two, and the risks then take the count as 2.5. With `drop_outs`, "
-        "those before the horizon, the result's figures are rounded and its p-values are bounds.",
+        "either of the first two, and the risks then take the count as 2.5.",
     )
     missing_outcomes: int = Field(description="If they are 1 to 4, they are in `rows.dropped`.")
     mean: float = Field(description="The mean or risk if the whole population had this level.")

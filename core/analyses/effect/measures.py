@@ -52,8 +52,8 @@ def compare(sample: Sample, found: Findings, unadjusted: Estimate, arm: int) -> 
         risk_ratio=ratio,
         restricted_mean=gained,
         hazard_ratio=hazard_ratio,
-        number_needed_to_treat=number_needed(effect) if has_arms and is_risk else None,
-        e_value=as_ratio and e_value(as_ratio),
+        number_needed_to_treat=_number_needed(effect) if has_arms and is_risk else None,
+        e_value=as_ratio and _e_value(as_ratio),
     )
 
 
@@ -70,9 +70,7 @@ def effect_of(sample: Sample, found: Findings, arm: int = 1) -> Estimate:
 def mean_of(sample: Sample, found: Findings, arm: int) -> Figure:
     fit = found.means[arm]
     if sample.outcome.levels:
-        risks = _risks(sample, found, arm)
-        risks = [disclosure.for_any_drop_outs(sample, sample.arms[arm], each) for each in risks]
-        return spanning(risks, _degrees_of_arm(sample, found, arm))
+        return spanning(_risks(sample, found, arm), _degrees_of_arm(sample, found, arm))
     if sample.is_simple:
         fit = replace(fit, known_degrees=float(sample.arms[arm].sum() - 1))
     fit = fit * sample.outcome.unit + sample.outcome.centre
@@ -212,7 +210,7 @@ def _exponentiated(estimate: float, interval: tuple[float, float]) -> Figure | N
     return Figure(estimate=math.exp(estimate), interval=(math.exp(low), math.exp(high)))
 
 
-def number_needed(effect: Estimate) -> NumberNeeded | None:
+def _number_needed(effect: Estimate) -> NumberNeeded | None:
     if abs(effect.estimate) < 1e-9:
         return None
     low, high = effect.interval
@@ -224,7 +222,7 @@ def number_needed(effect: Estimate) -> NumberNeeded | None:
     )
 
 
-def e_value(ratio: Figure) -> EValue:
+def _e_value(ratio: Figure) -> EValue:
     def needed(value: float) -> float:
         value = max(value, 1 / value)
         return value + math.sqrt(value * (value - 1))

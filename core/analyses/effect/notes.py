@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from core.analyses.effect.disclosure import A_FEW, MIDPOINT, has_few_drop_outs, small_side
+from core.analyses.effect.disclosure import A_FEW, MIDPOINT, small_side
 from core.analyses.effect.figures import IMBALANCE, Estimate
 from core.analyses.effect.imputation import count_imputations
 from core.analyses.effect.quoting import quoted
@@ -100,12 +100,6 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
             f"count was withheld and taken as {MIDPOINT}. Each interval spans those for counts of "
             f"{A_FEW}, the p-value is the largest of theirs, and figures that would reveal the "
             "count were omitted."
-        )
-    if any(has_few_drop_outs(sample, arm) for arm in sample.arms):
-        yield (
-            f"To protect privacy, since {A_FEW} people in an arm dropped out before the horizon, "
-            "estimates were rounded, by up to about an eighth of a standard error. Intervals were "
-            "rounded outward, and p-values are upper bounds."
         )
     if not sample.observed.all():
         yield "People with an outcome were weighted by the inverse of their chance of having one."

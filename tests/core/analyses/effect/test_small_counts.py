@@ -287,22 +287,17 @@ def test_the_missing_outcomes_of_a_few_subjects_are_left_out(rng, gaps, kept):
     assert (result.arms[0].missing_outcomes, result.rows.used) == (kept, 800 - gaps + kept)
 
 
-def at_risk(lost, **request):
-    time = np.tile(np.r_[np.linspace(1, 99, 43), np.full(160, 150.0)], 2)
-    time[406 - lost :] = 50
-    table = table_of(t=np.repeat([0, 1], 203), y=np.tile(np.arange(203) < 43, 2), time=time)
-    return [point.people for point in cohort(table, **request, **FOLLOW_UP).arms[1].at_risk]
+@pytest.mark.parametrize("randomised", [False, True])
+def test_those_at_risk_do_not_tell_a_few_drop_outs_from_none(randomised):
+    def at_risk(lost):
+        time = np.tile(np.r_[np.linspace(1, 99, 43), np.full(160, 150.0)], 2)
+        time[406 - lost :] = 50
+        table = table_of(t=np.repeat([0, 1], 203), y=np.tile(np.arange(203) < 43, 2), time=time)
+        arm = cohort(table, randomised=randomised, **FOLLOW_UP).arms[1]
+        return [point.people for point in arm.at_risk]
 
-
-def test_those_at_risk_in_a_trial_do_not_tell_a_few_drop_outs_from_none():
-    none, one, four, five = (at_risk(lost, randomised=True) for lost in (0, 1, 4, 5))
-    assert none == one == [203, 195, 185, 175, 170, 160]
-    assert four[-1] == five[-1] == 155
-
-
-def test_those_at_risk_in_a_cohort_do_not_bound_a_few_drop_outs():
-    assert at_risk(1) == at_risk(4) == [203]
-    assert (at_risk(0), at_risk(5)[-1]) == ([203, 195, 185, 175, 170, 160], 155)
+    assert at_risk(0) == at_risk(1) == [203, 195, 185, 175, 170, 160]
+    assert at_risk(4)[-1] == at_risk(5)[-1] == 155
 
 
 def test_many_gaps_at_a_few_sites_are_weighted_for(rng):
