@@ -200,3 +200,11 @@ def test_a_backup_delays_erasure_but_not_the_queue(store, settings):
     assert on_disk()
     store.scrub(patience=0)
     assert not on_disk()
+
+
+@pytest.mark.parametrize(("key", "kept"), [(None, ""), ("key", "digest")])
+def test_a_digest_of_the_request_is_kept_only_to_know_a_repeat(store, key, kept):
+    job = jobs.NewJob("pair", "{}", "{}", TABLE, 1)
+    jobs.submit(store, ME, job, jobs.Fingerprint("digest", key))
+    with store.read() as connection:
+        assert connection.execute(schema.jobs.select()).one().request_sha256 == kept

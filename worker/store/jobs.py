@@ -135,7 +135,8 @@ def _insert(store: Store, caller: Caller, job: NewJob, fingerprint: Fingerprint)
             "request": job.request,
             "client_reference": job.client_reference,
             "idempotency_sha256": fingerprint.key,
-            "request_sha256": fingerprint.request,
+            # It is a digest of any inline samples too, so it is kept only to know a repeat.
+            "request_sha256": fingerprint.request if fingerprint.key else "",
             "task_count": job.task_count,
             "tasks_done": 0,
             "bytes": own_size,
