@@ -25,6 +25,7 @@ _SIGNIFICANT = 1.96
 _MOVED = 0.5
 _CLEARLY_MOVED = 3
 
+_NEAR_ZERO = 0.1  # Of the longest time.
 _LONGEST, _BELL_TAIL = 50, 0.7
 """In a bell curve, the mean excess of the top values is this share of the span of twice as many."""
 _ACCRUED = 1 / 3  # The share of an outcome's mean that is in proportion to the time.
@@ -39,9 +40,10 @@ _EXITS_START = ((0.1, 0.6), (0.25, 0.7))
 
 
 def ends_abruptly(values: Floats) -> bool:
-    """Follow-up stops when the study does. A measurement tails off, unless its scale has an end."""
+    """Follow-up runs from near zero until the study stops. Only a scale's values do so too."""
     values = values[np.isfinite(values)]
-    if len(values) < MIN_ROWS or may_be_a_scale(np.unique(values)):
+    levels = np.unique(values)
+    if len(values) < MIN_ROWS or levels[0] > _NEAR_ZERO * levels[-1] or may_be_a_scale(levels):
         return False
     count = int(np.clip(_LONGEST, len(values) / 100, len(values) / 10))
     longest = np.sort(np.fmin(values, np.quantile(values, 0.999)))[::-1]
