@@ -8,7 +8,7 @@ from core.analyses.effect.learners import AdaptiveRegression
 from core.analyses.effect.nuisance import CrossFitted, predictors
 from core.analyses.effect.remainder import Remainder
 from core.analyses.effect.sample import Sample
-from core.analyses.effect.terms import Term
+from core.analyses.effect.terms import Term, is_in_covariates
 from core.base import Floats, Ints, Mask
 
 _PASSES = 3
@@ -64,7 +64,7 @@ def fit_hazard(
         terms = [
             tuple(factor._replace(column=factor.column - learner.leading) for factor in term)
             for term in learner.terms_
-            if min(term).column >= learner.leading
+            if is_in_covariates(term, learner.leading)
         ]
         if is_outcome and sample.is_adjusted:
             missed = predict.remainder(sample)

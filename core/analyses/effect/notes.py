@@ -43,6 +43,8 @@ def assumptions(spec: EffectSpec, sample: Sample) -> Iterator[str]:
         yield f"Those who left early had the prospects of those who stayed, given their {alike}."
     elif sample.outcome.levels:
         yield f"If {outcome} can happen at any time, everyone was followed equally long for it."
+    else:
+        yield f"{outcome} was measured at, or totalled over, a like time in everyone."
     if not (sample.events or sample.observed.all()):
         yield f"Those without an outcome are like those with one, given their {alike}."
     if not sample.treatment.levels:

@@ -11,7 +11,7 @@ from core.analyses.effect.clustering import Clustering
 from core.analyses.effect.sample import Sample, kish_size
 from core.analyses.effect.scores import Fit
 from core.analyses.effect.selection import LIGHT_PENALTY, Regression
-from core.analyses.effect.terms import chunks, gram
+from core.analyses.effect.terms import chunks, gram, is_in_covariates
 from core.analyses.effect.waves import Waves, likeliest_waves
 from core.base import Floats
 
@@ -76,7 +76,7 @@ def _whiten(waves: Waves, fit: Regression, leading: int) -> None:
     information, parts = fit.left.information, list(chunks(len(waves)))
     rows = np.count_nonzero(information)
     ridge = np.einsum("ij,ij,i", waves, waves, information) / (_PRIOR_VARIANCE * rows)
-    terms = [p for p, term in enumerate(fit.terms, fit.first_term) if min(term).column >= leading]
+    terms = [p for p, t in enumerate(fit.terms, fit.first_term) if is_in_covariates(t, leading)]
     known = [0, *range(1 + leading, fit.first_term), *terms]
     shared = sum((fit.model[part, known].T * information[part]) @ waves[part] for part in parts)
     slopes = np.linalg.solve(fit.precision[np.ix_(known, known)], shared)
@@ -102,7 +102,7 @@ def _too_weak_to_find(fit: Regression, leading: int, beyond_reach: float) -> Flo
         place: price
         for place, term in enumerate(fit.terms, first)
         if (price := fit.prices[term])
-        and min(term).column >= leading
+        and is_in_covariates(term, leading)
         and (term[1:] or term[0].shape == "step")
     }
     if not (paid := sum(searched.values())):

@@ -44,6 +44,11 @@ def columns_of(terms: Iterable[Term]) -> list[int]:
     return list(dict.fromkeys(factor.column for term in terms for factor in term))
 
 
+def is_in_covariates(term: Term, leading: int) -> bool:
+    """Whether it has none of the `leading` columns, which are the treatment's."""
+    return min(term).column >= leading
+
+
 def evaluate(terms: Sequence[Term], columns: Floats) -> Floats:
     values = np.ones((len(columns), len(terms)), order="F")
     for product, term in zip(values.T, terms, strict=True):
