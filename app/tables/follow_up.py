@@ -3,12 +3,12 @@
 They are judged on all of the file's rows: `where` changes no column's meaning, but may hide it.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from app.tables.dataset import Summary
 from app.tables.values import without_codes
 from core.base import Floats, Mask
-from core.data.follow_up.names import MOST_STATES, is_censored_time, is_no_time
+from core.data.follow_up.names import MOST_STATES, is_no_time
 from core.data.follow_up.search import Pair, is_nested, search_values
 from core.data.follow_up.values import may_be_time
 from core.data.question import Question
@@ -40,15 +40,19 @@ class FollowUpSearch:
 
     @property
     def flags(self) -> list[str]:
-        return [name for name in self._statuses if name not in self._asked]
+        return [n for n in self._statuses if n not in self._asked and self._columns[n].distinct > 1]
 
-    def times(self) -> Iterator[Column]:
-        for name in (name for name in self._numbers if name not in self._asked):
-            is_named = is_censored_time(name)
-            if is_named or name not in self._statuses:
-                values = self._measured(name)
-                if is_named or may_be_time(values, landmark=True):
-                    yield Column(name, values[self._keep])
+    @property
+    def numbers(self) -> list[str]:
+        return [name for name in self._numbers if name not in self._asked]
+
+    def values(self, name: str) -> Floats:
+        return self._measured(name)[self._keep]
+
+    def as_time(self, name: str) -> Floats | None:
+        if name in self._statuses or not may_be_time(values := self._measured(name), landmark=True):
+            return None
+        return values[self._keep]
 
     def not_another_statuses(self, times: Sequence[str]) -> list[str]:
         fetch = self._measured

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field
 
-from core.base import ColumnName, Seed
+from core.base import ColumnName, Floats, Seed
 from core.data.follow_up.names import follow_ups_of
-from core.data.table import Column, ColumnType, Table
+from core.data.table import ColumnType, Table
 from core.knowledge import Knowledge
 from core.roles import NamesColumns, Role, named_columns, rename_columns
 
@@ -27,8 +27,15 @@ class Unused(Protocol):
     def flags(self) -> Sequence[str]:
         """Those with as few values as a status has."""
 
-    def times(self) -> Iterator[Column]:
-        """Those that could be a time, one by one, in the rows that are analysed."""
+    @property
+    def numbers(self) -> Sequence[str]:
+        """Those of numbers whose name and unit do not rule a time out."""
+
+    def values(self, name: str) -> Floats:
+        """In the rows that are analysed."""
+
+    def as_time(self, name: str) -> Floats | None:
+        """The same, if the whole column has the shape of a time."""
 
     def not_another_statuses(self, times: Sequence[str]) -> list[str]:
         """Those of these times that go with no status but the one that is asked about."""

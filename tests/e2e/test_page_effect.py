@@ -103,7 +103,11 @@ def test_follow_up_that_only_dates_hold_is_asked_about(page, server):
 @pytest.mark.parametrize(
     ("outcome", "said", "choice"),
     [
-        ("admissions", "admissions grows with followup_years", "Use admissions as it was recorded"),
+        (
+            "admissions",
+            "changes with followup_years",
+            "Use admissions as it was recorded",
+        ),
         ("followup_years", "ends before the event", "Everyone's time is complete"),
     ],
 )

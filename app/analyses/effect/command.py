@@ -41,7 +41,7 @@ def effect(
         bool, typer.Option("--none-censored", help="Every status is an event of some kind.")
     ] = False,
     equal_follow_up: Annotated[
-        bool, typer.Option("--equal-follow-up", help="Everyone was followed equally long.")
+        bool, typer.Option("--equal-follow-up", help="Take the outcome as it was recorded.")
     ] = False,
     subgroups: Annotated[
         list[str] | None, _option("COLUMN", "Also give the effect in its levels. Repeatable.")

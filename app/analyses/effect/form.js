@@ -127,6 +127,17 @@ function chooseCensored({ column, levels }, { event }) {
 
 function chooseFollowUp({ column, status_column: status, time_column: time }, { adjust_for: covariates }) {
   const equal = { text: "Everyone was followed equally long", change: { follow_up: null } };
+  if (!status && column !== time) {
+    const seen = time
+      ? `changes with ${time}, which may be a follow-up time and differs with the treatment`
+      : "may be a total over follow-up";
+    return {
+      message:
+        `${column} ${seen}. If people were followed for different times, add a column that gives it ` +
+        "over a fixed period or for each unit of time, and upload the file again.",
+      choices: [{ text: `Use ${column} as it was recorded`, change: { follow_up: null } }],
+    };
+  }
   if (!time) {
     return {
       message:
@@ -136,7 +147,7 @@ function chooseFollowUp({ column, status_column: status, time_column: time }, { 
       choices: [equal],
     };
   }
-  if (column === time && !status) {
+  if (!status) {
     return {
       message:
         `${time} looks like a follow-up time, which for some people ends before the event. ` +
@@ -145,15 +156,6 @@ function chooseFollowUp({ column, status_column: status, time_column: time }, { 
         { text: "Choose the column that says who had the event", focus: "outcome" },
         { text: "Everyone's time is complete", change: { follow_up: null } },
       ],
-    };
-  }
-  if (!status) {
-    return {
-      message:
-        `${column} grows with ${time}, which looks like a follow-up time and differs with the ` +
-        "treatment by enough to change the answer. Use an outcome over a fixed period, or add a " +
-        "column that gives it for each unit of that time and upload the file again.",
-      choices: [{ text: `Use ${column} as it was recorded`, change: { follow_up: null } }],
     };
   }
   return {

@@ -15,6 +15,7 @@ _DOUBTS: dict[Evidence, str] = {
     ),
 }
 _EQUAL = "everyone was followed equally long"
+_PER_TIME = "use the outcome over a fixed period, or for each unit of time that was followed"
 
 
 def about_a_pair(status: str, time: str, outcome: str, evidence: Evidence) -> Refusal:
@@ -28,7 +29,7 @@ def about_a_pair(status: str, time: str, outcome: str, evidence: Evidence) -> Re
         seen=f"{looks} {what} {other}.{_DOUBTS[evidence]}",
         remedy=f"Give {status!r} as `outcome`, with {time!r} as `follow_up.time` and a "
         "`follow_up.horizon`, and adjust for neither",
-        unless=_EQUAL if evidence == "names" else f"{_EQUAL} or it is no such time",
+        unless=f"{_EQUAL} or it is no such time",
     )
 
 
@@ -61,11 +62,21 @@ def about_accrual(outcome: str, time: str) -> Refusal:
         outcome,
         None,
         time,
-        seen=f"grows with {time!r}, which looks like a follow-up time and differs with the "
+        seen=f"changes with {time!r}, which may be a follow-up time and differs with the "
         "treatment by enough to change the answer.",
-        remedy="Use an outcome over a fixed period, a count or amount for each unit of that time, "
-        "or an event with its own time as `follow_up.time`",
-        unless="you mean the total as it was recorded, or that is no such time",
+        remedy=f"If it is one, {_PER_TIME}",
+        unless="you mean the outcome as it was recorded, or that is no such time",
+    )
+
+
+def about_a_total(outcome: str, date: str) -> Refusal:
+    return _question(
+        outcome,
+        None,
+        None,
+        seen=f"may be a total over follow-up, beside the date {date!r}.",
+        remedy=f"If it is one, {_PER_TIME}",
+        unless=_EQUAL,
     )
 
 

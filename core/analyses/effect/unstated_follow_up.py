@@ -1,6 +1,6 @@
 """Asking about follow-up, when an effect's request says nothing of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,8 +16,10 @@ from core.data.follow_up.lengths import (
     followed_by_values,
     said_no_event,
 )
-from core.data.follow_up.possible import Comparison, ends_abruptly, may_accrue
+from core.data.follow_up.possible import Comparison, Time, ends_abruptly, may_be_a_total
+from core.data.follow_up.values import FEWEST, FINE
 from core.data.question import Unused
+from core.data.sample import FEWEST_PEOPLE
 from core.data.table import Column, ColumnType, LazyColumns, Table
 from core.wording import fold
 
@@ -33,16 +35,20 @@ def ask_about_follow_up(
     dates: Iterable[str],
 ) -> None:
     """Raise a `Refusal` on the strongest sign that people were followed for different times."""
-    is_a_status = count_states(table.column(spec.outcome)) <= names.MOST_STATES
+    outcome = table.column(spec.outcome)
+    if (~np.isnan(outcome.values)).sum() < FEWEST_PEOPLE:  # It is refused for that.
+        return
+    is_a_status = count_states(outcome) <= names.MOST_STATES
     if is_a_status:
         _ask_for_a_named_time(spec, table, others)
     else:
-        _ask_for_a_named_status(spec, others, unused.flags if unused else ())
+        _ask_for_a_named_status(spec, others)
     _ask_by_pattern(spec, table)
-    if unused:
+    if unused and not is_a_status:
+        _ask_for_any_status(outcome, unused)
+    if unused and not names.has_fixed_period(outcome.name):
         _ask_by_possibility(spec, table, unused)
-    if is_a_status:
-        _ask_about_dates(spec, others, dates)
+    _ask_about_dates(spec, is_a_status, {*dates, *filter(names.is_last_year, others)})
 
 
 def _ask_for_a_named_time(
@@ -62,22 +68,27 @@ def _ask_for_a_named_time(
         raise ask.about_a_pair(own, times[0], own, "names")
 
 
-def _ask_for_a_named_status(
-    spec: "EffectSpec", others: Iterable[str], flags: Iterable[str]
-) -> None:
-    own, flags = spec.outcome, list(flags)
+def _ask_for_a_named_status(spec: "EffectSpec", others: Iterable[str]) -> None:
+    own = spec.outcome
 
     def may_be_its_status(name: str) -> bool:
         if name in spec.adjust_for:
             return names.is_status_of(name, own) and names.is_plainly_time_of(own, name)
         return name not in (own, spec.treatment) and names.is_status(name)
 
-    statuses = [name for name in flags if names.is_named_after(own, name)]
-    statuses += filter(may_be_its_status, others) if names.is_time(own) else ()
-    if statuses:
+    if names.is_time(own) and (statuses := list(filter(may_be_its_status, others))):
         raise ask.about_a_pair(names.closest_first(own, statuses)[0], own, own, "names")
-    if flags and names.is_censored_time(own):
-        raise ask.about_a_lone_time(own)
+
+
+def _ask_for_any_status(time: Column, unused: Unused) -> None:
+    """`stroke_days` is a time to `stroke` only if those without one have days too."""
+    for flag in (flag for flag in unused.flags if names.is_named_after(time.name, flag)):
+        states = unused.values(flag)[time.values > 0]
+        counts = np.unique(states[~np.isnan(states)], return_counts=True)[1]
+        if (counts >= FEWEST).sum() > 1 and count_states(time) > FINE:
+            raise ask.about_a_pair(flag, time.name, time.name, "names")
+    if unused.flags and names.is_censored_time(time.name):
+        raise ask.about_a_lone_time(time.name)
 
 
 def _ask_by_pattern(spec: "EffectSpec", table: Table) -> None:
@@ -96,28 +107,37 @@ def _ask_by_pattern(spec: "EffectSpec", table: Table) -> None:
 def _ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     """A column that merely could be the follow-up must also change the answer."""
     outcome = table.column(spec.outcome)
-    if names.has_fixed_period(outcome.name):
-        return
     statuses = _as_statuses(spec, outcome)
-    totals = [1 - free for free in statuses] or ([outcome.values] if may_accrue(outcome) else [])
-    if not totals:
-        return
-    typed = with_stated_types(spec, table)
-    covariates = LazyColumns(identify(spec).adjust_for, typed.column, kept=0)
-    comparison = Comparison(outcome, _compared(spec, typed), covariates)
+    totals = [1 - free for free in statuses] or [outcome.values] * (outcome.type == "number")
+    by_values = bool(statuses) or (not spec.randomised and may_be_a_total(outcome.values))
+    comparison = None
     ended: dict[str, float] = {}
     accrued: dict[str, float] = {}
-    for time in unused.times():
-        is_evident = names.may_be_period_of(time.name, outcome.name) or ends_abruptly(time.values)
-        # A trial's other outcomes differ by arm just as a time would.
-        if is_evident or not spec.randomised:
-            ended[time.name] = comparison.change_if_ended(statuses, time.values, is_evident)
-        if is_evident:
-            accrued[time.name] = comparison.change_if_accrued(totals, time.values)
+    for name, time in _times(outcome.name, unused, by_values=by_values) if totals else ():
+        comparison = comparison or _comparison(spec, table)
+        # A trial's other outcomes differ by arm just as a time would, and may have a ceiling.
+        if time.is_evident or not spec.randomised:
+            ended[name] = comparison.change_if_ended(statuses, time)
+        if time.is_named or (time.is_evident and not spec.randomised):
+            accrued[name] = comparison.change_if_accrued(totals, time)
     if own := unused.not_another_statuses(_by_change(ended)):
         raise ask.about_a_pair(outcome.name, own[0], outcome.name, "possibility")
     if periods := _by_change(accrued):
         raise ask.about_accrual(outcome.name, periods[0])
+
+
+def _times(outcome: str, unused: Unused, *, by_values: bool) -> Iterator[tuple[str, Time]]:
+    for name in unused.numbers:
+        if names.may_be_period_of(name, outcome):
+            yield name, Time(unused.values(name), is_named=True, is_evident=True)
+        elif by_values and (values := unused.as_time(name)) is not None:
+            yield name, Time(values, is_named=False, is_evident=ends_abruptly(values))
+
+
+def _comparison(spec: "EffectSpec", table: Table) -> Comparison:
+    typed = with_stated_types(spec, table)
+    covariates = LazyColumns(identify(spec).adjust_for, typed.column, kept=0)
+    return Comparison(table.column(spec.outcome), _compared(spec, typed), covariates)
 
 
 def _compared(spec: "EffectSpec", table: Table) -> list[Column]:
@@ -141,13 +161,13 @@ def _as_statuses(spec: "EffectSpec", outcome: Column) -> list[Floats]:
     return [np.where(known, np.isin(outcome.values, free), np.nan) for free in readings]
 
 
-def _ask_about_dates(spec: "EffectSpec", others: Iterable[str], dates: Iterable[str]) -> None:
+def _ask_about_dates(spec: "EffectSpec", is_a_status: bool, dates: set[str]) -> None:
     """A file's dates are not kept, so nothing can show whether their spans differ."""
-    own = spec.outcome
-    found = names.dates_beside(
-        own, {*dates, *filter(names.is_last_year, others)} - {own, spec.treatment}
-    )
-    if spec.randomised:  # Its arms join together, so only the ends can differ.
-        found = [date for date in found if names.is_status(own) and names.is_last_contact(date)]
-    if found:
+    own, dates = spec.outcome, dates - {spec.outcome, spec.treatment}
+    ends = sorted(filter(names.is_last_contact, dates))
+    # A trial's arms join together, and most of its outcomes are taken at a set visit.
+    bounds = dates if not spec.randomised else ends if names.is_status(own) else []
+    if is_a_status and (found := names.dates_beside(own, bounds)):
         raise ask.about_a_date(own, found[0])
+    if ends and names.is_total(own) and not spec.randomised:
+        raise ask.about_a_total(own, ends[0])

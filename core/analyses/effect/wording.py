@@ -8,7 +8,7 @@ from core.analyses.effect.figures import NOTABLE, Comparison, Contrast, Estimate
 from core.analyses.effect.quoting import by_horizon, quoted, shown_in, time_unit
 from core.analyses.effect.result import EffectResult
 from core.analyses.effect.sample import CENSORED, COMPETING, Events, Sample
-from core.data.follow_up.names import has_fixed_period
+from core.data.follow_up.names import has_fixed_period, is_total
 from core.figures import p_value, rounded, rounded_interval, significant, with_interval
 from core.wording import listed
 
@@ -217,5 +217,6 @@ def _cautions(result: EffectResult, is_shown: bool) -> Iterator[str]:
         )
     if result.adjust_for:
         yield "Adjusting for a mediator or a common effect of the two biases it."
-    if result.contrast.event and not (result.follow_up or has_fixed_period(result.outcome)):
+    is_event = result.contrast.event and not has_fixed_period(result.outcome)
+    if not result.follow_up and (is_event or is_total(result.outcome)):
         yield "The outcome is taken as recorded, with no allowance for unequal follow-up."

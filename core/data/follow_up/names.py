@@ -21,19 +21,25 @@ _TRAIT = re.compile(
 )
 _OF_FOLLOW_UP = re.compile(rf"{_EVENTS}|surv\w*|fu|follow|up|last|final|patient|outcome|\w")
 _OF_AN_EVENT = re.compile(rf"(.* )?({_EVENTS}|surv(ival)?|[dr](?=time)) ?{_UNITS}?( .*)?")
-_FIXED_PERIOD = re.compile(r".*(\b[dmy] ?\d+|\d+ ?([dmy]|day|week|month|year|yr)s?)\b.*")
-_CENSORED = (
-    rf"(follow ?up|fu|surv(ival)?|os|pfs|dfs|rfs|efs|person) ?{_UNITS}|permth \w+|lenfol"
-    rf"|{_UNITS} ((of |d[eio] )?(fu|follow ?up)|(of |under )?observ\w+|followed|enrolled)"
-    rf"|{_UNITS} ([io]n study|at risk( .*)?)|(obs|observ\w+) ?(days|weeks|months|years|yrs|period)"
-    r"|(follow ?up|fu) (duration|length)|(length|duration|period) of follow ?up"
+_FIXED_PERIOD = re.compile(
+    r".*((?<!vitamin )(?<!vit )\b[dmy] ?\d+|(?<!\bt)\d+ ?([dmy]|day|week|month|year|yr)s?)\b.*"
 )
 _IN_UNITS = rf"( (in )?{_UNITS})?"
+_OWN = rf"((last|total|overall|actual|max|patient|n|number of|surv\w*|{_EVENTS}) )?"
+"""What may stand before a name of follow-up. In `sick_days_follow_up`, it is only the occasion."""
+_TIME_FOLLOWED = (
+    rf"(follow ?up|fu|surv(ival)?|os|pfs|dfs|rfs|efs) ?{_UNITS}|permth \w+|lenfol"
+    rf"|{_UNITS} at risk( .*)?|(follow ?up|fu) (duration|length|in {_UNITS})"
+)
+_TIME_OBSERVED = (
+    rf"{_UNITS} ((of |d[eio] )?(fu|follow ?up)|(of |under )?observ\w+|followed|enrolled)"
+    rf"|{_UNITS} [io]n study|(person|member) {_UNITS}|patient years"
+    r"|(length|duration|period) of follow ?up|(obs|observ\w+) ?(days|weeks|months|years|yrs|period)"
+)
+_CENSORED = re.compile(rf"((.* )?({_TIME_FOLLOWED})|{_OWN}({_TIME_OBSERVED})){_IN_UNITS}")
 _FOLLOW_UP = re.compile(
-    rf"(.* )?({_CENSORED}|tte|{_UNITS} (to|until)( .*)?|{_EVENTS} ?{_UNITS}|{_UNITS} {_EVENTS}"
-    rf"|follow ?up in {_UNITS}){_IN_UNITS}"
-    # `sbp_follow_up` is a measurement.
-    rf"|((last|total|overall|actual|max|patient|surv\w*|{_EVENTS}) )?follow ?up"
+    rf"{_CENSORED.pattern}|{_OWN}follow ?up"
+    rf"|(.* )?(tte|{_UNITS} (to|until)( .*)?|{_EVENTS} ?{_UNITS}|{_UNITS} {_EVENTS}){_IN_UNITS}"
 )
 _PLAIN_TIME = re.compile(rf"[a-z]?time\w?{_IN_UNITS}|t?stop|survival|aval|os|pfs|dfs|rfs")
 _ANY_TIME = re.compile(
@@ -47,9 +53,21 @@ _MEASURED = re.compile(
 )
 _AFFIX = re.compile(rf"{_UNITS}( (to|until))?|t|tt")
 _MAY_HAVE_AFFIX = re.compile(rf"({_AFFIX.pattern}).*|.*({_AFFIX.pattern})")
-_BARE_SPAN = re.compile(r"days|weeks|months|years|yrs|p ?(yrs|years|time)")
-_LAST_CONTACT = re.compile(r"follow ?up|censor|last ?(contact|seen|known|alive|news|visit)|lstalv")
-_AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|\bdth|\b(fu|end|exit|event|death|dod)\b")
+_IN_VIEW = r"(exposure|enrol\w*|cover(ed|age)|eligib\w*|observ\w*|duration)"
+_SPAN = re.compile(
+    r"days|weeks|months|years|yrs|p ?(yrs|years|time)"
+    rf"|{_IN_VIEW} {_UNITS}|{_UNITS} (of )?{_IN_VIEW}"
+)
+_TOTAL = re.compile(
+    r"(?!.*\b(per|rate|annual\w*|mean|average|daily|monthly|yearly|baseline|prior|previous)\b).*"
+    r"\b(cumulative|costs?|(re)?admissions|hospitali[sz]ations|visits|episodes|events|claims|falls"
+    r"|exacerbations|relapses|infections)\b.*"
+)
+_LAST_CONTACT = re.compile(
+    r"censor|last ?(contact|seen|known|alive|news|visit|follow|fu\b)|lstalv"
+    r"|(follow ?up|fu) end|end of (follow|fu\b)"
+)
+_AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|follow ?up|\bdth|\b(fu|end|exit|event|death|dod)\b")
 _OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
 ENDING = re.compile(
@@ -90,7 +108,7 @@ def is_plainly_follow_up(name: str) -> bool:
 
 def is_censored_time(name: str) -> bool:
     """True of `futime` and `os_months`, and not of `days_to_discharge`, which may be complete."""
-    return bool(re.fullmatch(rf"(.* )?({_CENSORED}){_IN_UNITS}", in_english(name)))
+    return bool(_CENSORED.fullmatch(in_english(name)))
 
 
 def is_no_time(name: str, unit: str | None = None) -> bool:
@@ -141,8 +159,13 @@ def is_plainly_time_of(time: str, status: str) -> bool:
 
 
 def may_be_period_of(time: str, outcome: str) -> bool:
-    """Its plain time, or a bare span such as `years`, which names nothing else that was timed."""
-    return is_plainly_time_of(time, outcome) or bool(_BARE_SPAN.fullmatch(in_english(time)))
+    """Its plain time, or a span such as `years` or `days_covered`, which may be another one."""
+    return is_plainly_time_of(time, outcome) or bool(_SPAN.fullmatch(in_english(time)))
+
+
+def is_total(name: str) -> bool:
+    """Whether it is a count or a sum over no fixed period, as `admissions` and `cost` are."""
+    return bool(_TOTAL.fullmatch(in_english(name))) and not has_fixed_period(name)
 
 
 def is_last_contact(date: str) -> bool:

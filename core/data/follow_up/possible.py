@@ -6,14 +6,15 @@ a column counts here until something rules it out.
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special, stats
 
 from core.base import Floats, Ints, Mask
 from core.data.follow_up.lengths import MOST_TERMS, log_rank_scores, terms_of
-from core.data.follow_up.values import FEWEST, FINE, is_measured, may_be_a_scale
-from core.data.sample import MIN_ROWS
+from core.data.follow_up.names import is_total
+from core.data.follow_up.values import DAYS, FEWEST, FINE, is_measured, may_be_a_scale
 from core.data.table import Column
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 50_000
@@ -29,6 +30,7 @@ _NEAR_ZERO = 0.1  # Of the longest time.
 _LONGEST, _BELL_TAIL = 50, 0.7
 """In a bell curve, the mean excess of the top values is this share of the span of twice as many."""
 _ACCRUED = 1 / 3  # The share of an outcome's mean that is in proportion to the time.
+_EXPLAINED = 0.1  # The share of its variance that the time explains within the arms.
 _LEAST_TOTAL = 0.5  # Of the mean.
 _EARLIER = 0.4  # The chance that an event comes later than an event-free person's last contact.
 _UNLIKELY = 0.02
@@ -39,11 +41,18 @@ _EXITS_START = ((0.1, 0.6), (0.25, 0.7))
 """Within this share of the median time, the rate is at least that share of the rate up to it."""
 
 
+class Time(NamedTuple):
+    values: Floats
+    is_named: bool
+    is_evident: bool
+    """By its name, or else by its end."""
+
+
 def ends_abruptly(values: Floats) -> bool:
-    """Follow-up runs from near zero until the study stops. Only a scale's values do so too."""
+    """Days of follow-up run from near zero until the study stops. A measurement tails off."""
     values = values[np.isfinite(values)]
     levels = np.unique(values)
-    if len(values) < MIN_ROWS or levels[0] > _NEAR_ZERO * levels[-1] or may_be_a_scale(levels):
+    if len(levels) <= DAYS or levels[0] > _NEAR_ZERO * levels[-1] or may_be_a_scale(levels):
         return False
     count = int(np.clip(_LONGEST, len(values) / 100, len(values) / 10))
     longest = np.sort(np.fmin(values, np.quantile(values, 0.999)))[::-1]
@@ -52,11 +61,10 @@ def ends_abruptly(values: Floats) -> bool:
     return bool(excess <= _BELL_TAIL * np.exp(-_SIGNIFICANT * error) * before)
 
 
-def may_accrue(outcome: Column) -> bool:
-    """A total is never negative, and is small in those who were hardly followed."""
-    values = outcome.values[~np.isnan(outcome.values)]
-    is_amount = outcome.type == "number" and len(values) > 0
-    return bool(is_amount and 0 <= values.min() < _LEAST_TOTAL * values.mean())
+def may_be_a_total(values: Floats) -> bool:
+    """It is hardly ever negative, and is small in those who were hardly followed."""
+    values = values[np.isfinite(values)]
+    return len(values) > 0 and bool(0 <= np.quantile(values, 0.02) < _LEAST_TOTAL * values.mean())
 
 
 class Comparison:
@@ -70,30 +78,34 @@ class Comparison:
     ) -> None:
         self._outcome, self._compared, self._covariates = outcome, compared, covariates
 
-    def change_if_ended(self, statuses: Sequence[Floats], time: Floats, is_evident: bool) -> float:
+    def change_if_ended(self, statuses: Sequence[Floats], time: Time) -> float:
         """If the event ends the time. Each way to read the status has 1 for no event."""
         if not (statuses and (has := self._having(time)).any()):
             return 0
-        time, frees = time[self._rows[has]], (status[self._rows[has]] == 1 for status in statuses)
-        fitting = (free for free in frees if _could_be_time(time, free, is_evident))
-        return max((_if_ended(time, free, self._terms[has]) for free in fitting), default=0)
+        rows = self._rows[has]
+        lengths, frees = time.values[rows], (status[rows] == 1 for status in statuses)
+        fitting = (free for free in frees if _could_be_time(lengths, free, time.is_evident))
+        return max((_if_ended(lengths, free, self._terms[has]) for free in fitting), default=0)
 
-    def change_if_accrued(self, totals: Sequence[Floats], time: Floats) -> float:
+    def change_if_accrued(self, totals: Sequence[Floats], time: Time) -> float:
         """If the outcome builds up over the time, as a count does, or a second event's chance."""
         if not (has := self._having(time)).any():
             return 0
-        rows = self._rows[has]
-        return max(_if_accrued(time[rows], total[rows], self._terms[has]) for total in totals)
+        rows, terms = self._rows[has], self._terms[has]
+        lengths = _without_slips(time.values[rows])
+        named = {"is_named": time.is_named, "is_named_total": is_total(self._outcome.name)}
+        return max(_if_accrued(lengths, total[rows], terms, **named) for total in totals)
 
-    def _having(self, time: Floats) -> Mask:
+    def _having(self, time: Time) -> Mask:
         """Which of the rows have the time. None, if too few do."""
-        has = np.isfinite(time[self._rows]) & (time[self._rows] >= 0)
-        return has if has.sum() >= max(_FEWEST_ROWS, _MOSTLY * len(has)) else np.zeros_like(has)
+        has = np.isfinite(lengths := time.values[self._rows]) & (lengths >= 0)
+        fewest = max(_FEWEST_ROWS, 0 if time.is_named else _MOSTLY * len(has))
+        return has if has.sum() >= fewest else np.zeros_like(has)
 
     @cached_property
     def _rows(self) -> Ints:
         values = sum((column.values for column in self._compared), self._outcome.values)
-        known = np.flatnonzero(~np.isnan(values))
+        known = np.flatnonzero(np.isfinite(values))
         width = sum(min(len(column.levels), MOST_TERMS) or 2 for column in self._covariates)
         size = min(len(known), _MOST_ROWS, _MOST_CELLS // max(width, 1))
         # Not the request's seed, which must never decide a refusal.
@@ -172,14 +184,32 @@ def _if_ended(time: Floats, free: Mask, terms: Floats) -> float:
     return _change(plain, timed, ending, np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED)
 
 
-def _if_accrued(time: Floats, total: Floats, terms: Floats) -> float:
+def _without_slips(time: Floats) -> Floats:
+    """One mistyped time would flatten a slope. The unit is the longest that is believed."""
+    longest = _TAIL * np.quantile(time, 0.9)
+    return np.fmin(time, longest) / (longest or 1)
+
+
+def _if_accrued(
+    time: Floats, total: Floats, terms: Floats, *, is_named: bool, is_named_total: bool
+) -> float:
+    total = total / (np.abs(total).max() or 1)
     longer, more = time - time.mean(), total - total.mean()
     within_arms = longer - terms @ np.linalg.lstsq(terms, longer)[0]
-    if not within_arms @ more > _SIGNIFICANT * _errors(within_arms[:, None], more)[0]:
-        return 0
-    rate = within_arms @ more / (within_arms @ within_arms)
-    if rate * time.mean() < _ACCRUED * total.mean():
-        return 0
+    squares, proportional = (
+        max(within_arms @ within_arms, 1e-9),
+        total.mean() / max(time.mean(), 1e-9),
+    )
+    rate = within_arms @ more / squares
+    margin = _SIGNIFICANT * max(_errors(within_arms[:, None], more)[0], 1e-6) / squares
+    if is_named and is_named_total and margin > proportional > 0:
+        rate = proportional  # Times that hardly vary within the arms cannot show it.
+    else:
+        is_in_proportion = may_be_a_total(total) and rate >= _ACCRUED * proportional
+        # As a change since baseline does, or the logarithm of a cost.
+        follows_it = is_named and rate**2 * squares >= _EXPLAINED * (more @ more)
+        if abs(rate) <= margin or not (is_in_proportion or follows_it):
+            return 0
     plain, timed = np.array([more, more - rate * longer]) @ terms / _errors(terms, more)
     return _change(plain, timed, longer @ terms / _errors(terms, longer), _CLEARLY_MOVED)
 

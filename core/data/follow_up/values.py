@@ -20,7 +20,7 @@ _END = 0.98  # The quantile that stands for the end of the study, which a few co
 _OVERRUN = 1.3
 _SHARP_OVERRUN = 1.15
 _START, _LANDMARK = 0.2, 0.5  # The shortest time, as a share of the longest.
-_DAYS = 100
+DAYS = 100
 FEWEST = 5
 _MOST_ZEROS = 0.05
 _MOST_SLIPS = 3
@@ -45,7 +45,7 @@ def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
     if len(levels) <= MOST_STATES:
         return False
     is_numbering = np.ptp(counts) == 0 and np.ptp(np.diff(levels)) == 0
-    may_be_days = len(levels) > _DAYS and counts[0] < _MOST_ZEROS * len(numbers)
+    may_be_days = len(levels) > DAYS and counts[0] < _MOST_ZEROS * len(numbers)
     latest = _LANDMARK if landmark and may_be_days else _START
     starts_low = levels[0] <= latest * levels[-1] and levels[_MOST_SLIPS] >= 0
     # Whole years or visits start at the first, and a score from 1 by halves does not.
@@ -106,7 +106,7 @@ def _is_cut_short(time: Floats, free: Mask) -> bool:
         return False
     fall: float = _DIES_AWAY if has_least_follow_up else _STEADY
     # After a cure the rate dies away altogether, which is believed only on a scale such as days.
-    may_be_days = min(len(levels), end) > _DAYS and time[event].max() > 0.1 * end
+    may_be_days = min(len(levels), end) > DAYS and time[event].max() > 0.1 * end
     if may_be_days and overrun < _SHARP_OVERRUN * end:
         fall = np.inf
     return all(_is_steady(time / end, event, periods, fall) for periods in _PERIODS)

@@ -164,6 +164,7 @@ def test_a_score_that_predicts_a_flag_is_no_censored_time():
     [
         ("dead", "date_of_diagnosis", True),
         ("dead", "last_contact", True),
+        ("dead", "followup_date", True),
         ("Verstorben", "V9", True),
         ("stroke", "LastContact", True),
         ("stroke", "stroke_date", True),
@@ -241,12 +242,24 @@ def test_nor_does_to_adjust_for_the_status():
         ("days_to_discharge", "V3", None),
         ("follow_up", "V3", None),
         ("sbp_follow_up", "death", None),
+        ("headache_days_followup", "V3", None),
     ],
 )
 def test_an_outcome_that_is_named_as_a_censored_time_is_asked_about(time, flag, expected):
     drawn = with_drop_out()
     columns = {"V1": drawn["V1"], time: drawn["V4"]} | ({flag: drawn["V3"]} if flag else {})
     assert asked(columns, outcome=time) == expected
+
+
+def test_days_that_only_those_with_the_flag_have_are_a_duration():
+    drawn = with_drop_out()
+    columns = {"V1": drawn["V1"], "icu": drawn["V3"], "icu_days": drawn["V3"] * drawn["V4"]}
+    assert asked(columns, outcome="icu_days") is None
+
+
+def test_a_few_rows_do_not_make_a_status_of_a_measurement():
+    columns = {"V1": np.arange(60) % 2, "cost": np.arange(60) ** 2, "futime": np.arange(60) + 9}
+    assert asked(columns, outcome="cost", selection={"where": {"cost": {"in": [1, 4]}}}) is None
 
 
 def test_a_measurement_at_follow_up_is_no_time():
