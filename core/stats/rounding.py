@@ -65,6 +65,10 @@ def round_up(value: float, parts: int = 10) -> float:
     return math.ceil(parts * value) / parts
 
 
+def round_down(value: float, parts: int = 10) -> float:
+    return math.floor(parts * value) / parts
+
+
 def under(level: float) -> float:
     """The bound that stands for any value below the level. Six decimals make it known for one."""
     return math.nextafter(math.floor(round(level * 1e6, 3)) / 1e6, 0)

@@ -4,9 +4,10 @@ import csv
 import io
 
 from app.analyses import Export
+from core.analyses.pair.association import blurs_direction
 from core.analyses.pair.structures import STRUCTURES
 from core.analyses.pair.wording import headline
-from core.analyses.screen.result import ScreenResult
+from core.analyses.screen.result import ScreenedPair, ScreenResult
 from core.figures import is_bound
 
 _SCREEN_HEADER = (
@@ -14,7 +15,7 @@ _SCREEN_HEADER = (
     *STRUCTURES,
     *("summary", "headline", "link", "possible", "basis"),
     *("rank_correlation", "rank_correlation_low", "rank_correlation_high"),
-    "rounded",
+    *("rounded", "band_low", "band_high"),
 )
 
 
@@ -25,19 +26,29 @@ def screen_csv(result: ScreenResult) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(_SCREEN_HEADER)
     for pair in result.pairs:
-        test, ranks = pair.dependence, pair.association
+        test = pair.dependence
+        strength = test.statistic if test and not pair.band else None
         writer.writerow(
             [
                 *(_as_text(pair.a), _as_text(pair.b), pair.verdict, pair.reason, pair.q_value),
-                *((test.p_value, test.statistic, test.rows) if test else (None, None, None)),
+                *((test.p_value, strength, test.rows) if test else (None, None, None)),
                 *(getattr(pair.probabilities, name, None) for name in STRUCTURES),
                 *(_as_text(pair.summary), _as_text(headline(pair, pair.a, pair.b)), pair.link),
                 *(" ".join(pair.possible or ()), " ".join(pair.basis or ())),
-                *((ranks.estimate, *ranks.interval) if ranks else (None, None, None)),
+                *_correlation(pair),
                 "yes" if pair.rounded or is_bound(pair.q_value or 0.5) else "no",
+                *(pair.band or (None, None)),
             ]
         )
     return text.getvalue()
+
+
+def _correlation(pair: ScreenedPair) -> tuple[float | None, ...]:
+    """A band's end would be sorted and plotted as an estimate, so its cell stays empty."""
+    ranks = pair.association
+    if not ranks or blurs_direction(ranks.interval, pair.band):
+        return None, None, None
+    return None if pair.band else ranks.estimate, *ranks.interval
 
 
 def _as_text(cell: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from core.analyses.pair.association import Span
 from core.analyses.pair.structures import mirror
 from core.analyses.pair.wording import ruled_out, ruled_out_label, verdict_label
 from core.analyses.screen.result import ScreenedPair, ScreenResult
@@ -39,18 +40,19 @@ class Cell(NamedTuple):
     shade: int
     stated: bool
     """Whether the sign rests on the user's statements."""
+    band: Span | None
+    """Of a link whose shade is only that of its band's middle."""
 
 
 def matrix_cells(result: ScreenResult) -> dict[tuple[str, str], Cell]:
     """Each pair under both (row, column) and (column, row)."""
     cells = {}
     for rank, pair in enumerate(result.pairs):
-        shade = 0
-        if pair.dependence and pair.is_linked:
-            shade = min(1 + int(pair.dependence.statistic * _DARKEST), _DARKEST)
+        shade = min(1 + int(pair.strength * _DARKEST), _DARKEST) if pair.is_linked else 0
+        band = pair.band if pair.is_linked else None
         stated = pair.is_linked and "knowledge" in (pair.basis or ())
-        cells[pair.a, pair.b] = Cell(rank, _sign(pair, turned=False), shade, stated)
-        cells[pair.b, pair.a] = Cell(rank, _sign(pair, turned=True), shade, stated)
+        cells[pair.a, pair.b] = Cell(rank, _sign(pair, turned=False), shade, stated, band)
+        cells[pair.b, pair.a] = Cell(rank, _sign(pair, turned=True), shade, stated, band)
     return cells
 
 

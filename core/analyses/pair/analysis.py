@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from core.analyses.pair.association import Span
 from core.analyses.pair.disclosure import NO_PLOT
 from core.analyses.pair.doubts import Look, conclude_with_care, safer_test, with_sides
 from core.analyses.pair.result import Evidence, Names, PairResult
@@ -27,8 +28,10 @@ class Examined(NamedTuple):
     result: PairResult
     test: Dependence
     evidence: Evidence
-    samples: tuple[PairSample, PairSample]
-    """All the rows, and those behind `association`, which leaves out possible codes."""
+    sample: PairSample
+    correlated: PairSample
+    """The rows behind `association`, which leaves out possible codes."""
+    band: Span | None
 
 
 def analyse_pair(
@@ -40,7 +43,7 @@ def analyse_pair(
     exact: bool = False,
 ) -> PairResult:
     """Say how two columns are related. `exact` leaves `dependence` and `evidence` unrounded."""
-    result, test, evidence, _ = examine_pair(spec, table, progress=progress, brief=brief)
+    result, test, evidence, *_ = examine_pair(spec, table, progress=progress, brief=brief)
     return result.model_copy(update={"dependence": test, "evidence": evidence}) if exact else result
 
 
@@ -77,10 +80,10 @@ def examine_pair(
         evidence = evidence.model_copy(update={"classifier": None})
     correlated = codes.finding.sample if codes and codes.finding else sample
     if coarsen and trend.rounded and seen.linked and (coarser := coarsen(correlated, test)):
-        association, shown, rises = coarser
+        association, shown, rises, band = coarser
         # Every link without a direction reads alike, or the wording would part their tables.
         unordered = trend.coded if rises is None else ()
-        trend = trend._replace(association=association, rises=rises, unordered=unordered)
+        trend = trend._replace(association=association, rises=rises, unordered=unordered, band=band)
 
     drawn = len(sample.canonical.rows)
     used = min(drawn, METHOD_ROWS) if seen.linked else drawn
@@ -112,4 +115,4 @@ def examine_pair(
             model_sha256=model_sha256(spec.method),
         ),
     )
-    return Examined(result, test, shape.evidence, (sample, correlated))
+    return Examined(result, test, shape.evidence, sample, correlated, trend.band)

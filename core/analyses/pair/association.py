@@ -8,12 +8,23 @@ from core.base import Floats, Frozen
 
 _CONFIDENCE = 0.95
 
+Span = tuple[float, float]
+
 
 class Association(Frozen):
     """The signed rank correlation. Of a category's two levels, the second counts as the higher."""
 
     estimate: float
     interval: tuple[float, float] = Field(description="A 95% confidence interval.")
+
+
+def crosses_zero(span: Span) -> bool:
+    return span[0] < 0 < span[1]
+
+
+def blurs_direction(interval: Span, band: Span | None) -> bool:
+    """An interval that is padded to suit a whole band may cross zero where the link is clear."""
+    return band is not None and crosses_zero(interval) and not crosses_zero(band)
 
 
 def rank_correlation(x: Floats, y: Floats) -> Association:

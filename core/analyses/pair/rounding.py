@@ -3,9 +3,9 @@
 from decimal import ROUND_DOWN, Context
 from typing import NamedTuple
 
-from core.analyses.pair.association import Association
+from core.analyses.pair.association import Association, Span
 from core.stats.dependence import Dependence
-from core.stats.rounding import LARGEST, round_strength, round_up
+from core.stats.rounding import LARGEST, round_down, round_strength, round_up
 
 _WIDE = 0.4
 _DIGITS = 3
@@ -15,20 +15,21 @@ class Figures(NamedTuple):
     association: Association
     dependence: Dependence
     rises: bool | None
+    band: Span
 
 
 def round_association(found: Association) -> Association:
     low, high = found.interval
     # A wide interval owes its width to the few people, so its ends go out to the next half.
     parts = 2 if high - low > _WIDE else 10
-    interval = min(0 - round_up(-low, parts), LARGEST), max(round_up(high, parts), -LARGEST)
+    interval = min(round_down(low, parts), LARGEST), max(round_up(high, parts), -LARGEST)
     return Association(estimate=round_strength(found.estimate), interval=interval)
 
 
 def trim_association(found: Association) -> Association:
     """In full, a correlation is a fraction whose denominator gives each level's size."""
     (low, high), parts = found.interval, 10**_DIGITS
-    interval = 0 - round_up(-low, parts), round_up(high, parts)
+    interval = round_down(low, parts), round_up(high, parts)
     return Association(estimate=round(found.estimate, _DIGITS) + 0.0, interval=interval)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.analyses.pair.association import Association, rank_correlation, rises_and_falls
+from core.analyses.pair.association import Association, Span, rank_correlation, rises_and_falls
 from core.analyses.pair.canonical import CanonicalPair, canonical_pair
 from core.analyses.pair.disclosure import without_small_cells
 from core.analyses.pair.plot import Plot, plot_pair
@@ -62,6 +62,8 @@ class Trend(NamedTuple):
     trimmed: bool = False
     rises: bool | None = None
     """Of a linked pair whose coarsened interval may not show it."""
+    band: Span | None = None
+    """What to say in place of the estimate, which is then only the band's weak end."""
 
     @property
     def stated(self) -> Association | None:

@@ -209,8 +209,8 @@ def describe_trend(trend: Trend, opening: str = "On the whole") -> str:
     course = f"{trend.a_high} goes with {trend.b_ends[rises]}"
     if low < 0 < high and trend.rises is None:
         course = "they show no steady rise or fall"
-    figure = correlation(trend.association, trend.rounded)
-    said = f"{opening}, {course}, with a rank correlation of {figure}."
+    figure = correlation(trend.association, trend.rounded, trend.band)
+    said = f"{opening}, {course}, with a rank correlation {'' if trend.band else 'of '}{figure}."
     if trend.coded:
         said += f" That reads the few numbers of {listed(trend.coded)} as amounts, not as codes."
     return said

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from core.analyses.pair.association import Association
+from core.analyses.pair.association import Association, Span, blurs_direction
 from core.analyses.pair.structures import STRUCTURES, Basis, Link, Structure, Verdict
 from core.figures import with_interval
 
@@ -29,12 +29,18 @@ def strength(value: float, rounded: bool) -> str:
     return f"{value:.{1 if rounded else 2}f}"
 
 
-def correlation(found: Association, rounded: bool) -> str:
+def between(band: Span) -> str:
+    return f"between {band[0]:.1f} and {band[1]:.1f}".replace("-", "−")
+
+
+def correlation(found: Association, rounded: bool, band: Span | None = None) -> str:
     if not rounded:
         return with_interval(found.estimate, found.interval)
     low, high = found.interval
-    estimate = f"{found.estimate:.1f}" if found.estimate else "≈0"
-    return f"{estimate} (95% interval {low:.1f} to {high:.1f})".replace("-", "−")
+    interval = f" (95% interval {low:.1f} to {high:.1f})".replace("-", "−")
+    if band:
+        return between(band) + ("" if blurs_direction(found.interval, band) else interval)
+    return (f"{found.estimate:.1f}".replace("-", "−") if found.estimate else "≈0") + interval
 
 
 def verdict_label(verdict: Verdict | None, a: str, b: str, *, hedged: bool = False) -> str:

@@ -13,7 +13,7 @@ from core.analyses.pair.sample import PairSample, check_suits_a_pair, suits_a_pa
 from core.analyses.pair.spec import PairOptions, PairSpec, statements
 from core.analyses.pair.verdict import model_sha256
 from core.analyses.pair.wording import headline
-from core.analyses.screen.bands import WEAKEST, weakest
+from core.analyses.screen.bands import BANDED, banded
 from core.analyses.screen.result import ScreenedPair, ScreenResult
 from core.analyses.screen.spec import MAX_SCREEN_COLUMNS, MAX_TARGET_SCREEN_COLUMNS, ScreenSpec
 from core.analyses.screen.summary import count_links, describe_passed_over, summarise_screen
@@ -122,19 +122,18 @@ def _screen_pair(spec: ScreenSpec, table: Table, a: str, b: str) -> _Screened:
     )
     # A q-value is never below its p-value, so no other pair can turn out to be linked.
     rate = spec.options.false_discovery_rate
-    if_linked = partial(weakest, rate=rate, linked=True)
-    result, test, _, (sample, correlated) = examine_pair(
-        asked, table, brief=True, significance=rate, coarsen=if_linked
-    )
+    if_linked = partial(banded, rate=rate, linked=True)
+    found = examine_pair(asked, table, brief=True, significance=rate, coarsen=if_linked)
     if_not = None
-    if result.rounded:
-        _check_varies(sample)
-        if_not = weakest(correlated, test, rate, linked=False)
-    result = with_warnings(asked, table, result)
+    if found.result.rounded:
+        _check_varies(found.sample)
+        if_not = banded(found.correlated, found.test, rate, linked=False)
+    result = with_warnings(asked, table, found.result)
     shared = {field: value for field, value in result if field in ScreenedPair.model_fields}
     # The screen warns of no scale, since most tables have many. The pair's summary says it.
     shared["warnings"] = tuple(w for w in result.warnings if w.code != "read_as_number")
-    return _Screened(pair=ScreenedPair(a=a, b=b, **shared), p_value=test.p_value, if_not=if_not)
+    pair = ScreenedPair(a=a, b=b, band=found.band, **shared)
+    return _Screened(pair=pair, p_value=found.test.p_value, if_not=if_not)
 
 
 def _check_varies(sample: PairSample) -> None:
@@ -157,19 +156,19 @@ def _corrected(screened: _Screened, q_value: float, rate: float) -> ScreenedPair
     may_hide_a_link = pair.link == "in_doubt" and screened.p_value >= rate
     changes: dict[str, object] = {"q_value": q_value}
     if figures and q_value >= rate:
-        changes |= {"association": figures.association, "dependence": figures.dependence}
+        changes |= {name: getattr(figures, name) for name in ("association", "dependence", "band")}
     pair = pair.model_copy(update=changes)
     is_unlinked = pair.verdict == "independent" and pair.link == "not_found"
     stands = q_value < rate or may_hide_a_link or pair.reason == "unequal_follow_up"
     # In a band, even the wording must not tell how near a link was.
-    if not stands and (figures or not is_unlinked):
-        pair = _passed_over(pair, banded=bool(figures))
-    notes = [WHY_ROUNDED] * pair.rounded + [WEAKEST] * bool(figures)
+    if not stands and (pair.band or not is_unlinked):
+        pair = _passed_over(pair)
+    notes = [BANDED if pair.band else WHY_ROUNDED] * pair.rounded
     return pair.model_copy(update={"summary": " ".join([pair.summary, *notes])})
 
 
-def _passed_over(pair: ScreenedPair, *, banded: bool) -> ScreenedPair:
-    summary = describe_passed_over(pair, banded=banded)
+def _passed_over(pair: ScreenedPair) -> ScreenedPair:
+    summary = describe_passed_over(pair)
     if pair.reason == "detection_limit":
         summary += " Rows past a detection limit had to be left out, which can hide one."
         return _changed(pair, link="in_doubt", summary=summary)
@@ -199,5 +198,5 @@ def _changed(pair: ScreenedPair, **changes: object) -> ScreenedPair:
 def _rank(pair: ScreenedPair) -> tuple[bool, bool, float, list[str]]:
     """Linked pairs by strength, since their q-values soon reach zero; the rest by p-value."""
     assert pair.dependence is not None
-    key = -pair.dependence.statistic if pair.is_linked else pair.dependence.p_value
+    key = -pair.strength if pair.is_linked else pair.dependence.p_value
     return pair.verdict == "independent", not pair.is_linked, key, sorted((pair.a, pair.b))

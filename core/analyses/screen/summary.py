@@ -9,6 +9,10 @@ from core.data.sample import SHARED_WINDOW, WIDEN_WINDOW
 from core.figures import p_value
 from core.wording import counted
 
+ABOUT_BANDS = (
+    "A correlation that is given as a range may lie anywhere in it, which hides a count of a few "
+    "people. Such a link is ranked by the middle of its range."
+)
 _ARITHMETIC = ("derived_column", "exact_line")
 
 
@@ -34,6 +38,8 @@ def summarise_screen(pairs: Sequence[ScreenedPair], rate: float, left_out: int) 
         )
     if rounded := sum(pair.rounded for pair in pairs):
         sentences.append(f"The figures of {counted(rounded, 'pair')} are rounded, for privacy.")
+    if banded := sum(pair.band is not None for pair in pairs):
+        sentences.append(f"For {banded:,} of them, the correlation is given only as a range.")
     if skipped:
         sentences.append(f"{counted(skipped, 'pair')} could not be analysed.")
     if cut := sum(map(_lost_to_window, pairs)):
@@ -69,17 +75,29 @@ def _describe_links(linked: Sequence[ScreenedPair]) -> Iterator[str]:
         yield f"Your statements leave no explanation for {against:,} of the links."
     if disputed := sum(any(w.code == "shape_disagrees" for w in pair.warnings) for pair in linked):
         yield f"For {disputed:,}, the shape of the scatter disagrees with your statements."
-    if first := next((pair for pair in linked if pair.reason not in _ARITHMETIC), None):
-        which = "The strongest link" if first is linked[0] else "Formulas aside, the strongest link"
-        yield f"{which} is between {first.a} and {first.b}."
+    yield from _name_strongest(linked)
     yield "Each pair is judged alone, so a link may run through other columns."
 
 
-def describe_passed_over(pair: ScreenedPair, *, banded: bool) -> str:
+def _name_strongest(linked: Sequence[ScreenedPair]) -> Iterator[str]:
+    first = next((pair for pair in linked if pair.reason not in _ARITHMETIC), None)
+    if first is None:
+        return
+    least, _ = first.strength_limits
+    above = [pair for pair in linked if pair is not first and pair.strength_limits[1] > least]
+    if any(pair.reason not in _ARITHMETIC for pair in above):
+        yield "Which link is the strongest cannot be told, since some have only a range."
+    else:
+        aside = above or first is not linked[0]
+        which = "Formulas aside, the strongest link" if aside else "The strongest link"
+        yield f"{which} is between {first.a} and {first.b}."
+
+
+def describe_passed_over(pair: ScreenedPair) -> str:
     """Of a pair whose own p-value may be low, but does not survive the correction."""
     assert pair.dependence is not None
     missed = f" {describe_missed(pair.association)}" if pair.association else ""
-    alone = "" if banded else f" (alone, p {p_value(pair.dependence.p_value)})"
+    alone = "" if pair.band else f" (alone, p {p_value(pair.dependence.p_value)})"
     return (
         f"No link between {pair.a} and {pair.b} stands out from chance, allowing for the number of "
         f"pairs that were tested{alone}.{missed}"

@@ -1,5 +1,6 @@
 """A small cell's count cannot be worked out, because another count gives the very same result."""
 
+import csv
 from dataclasses import replace
 from itertools import product
 
@@ -240,7 +241,7 @@ def test_a_bound_at_an_odd_rate_is_not_printed_as_exact():
     spec = ScreenSpec(options={"false_discovery_rate": 0.05 / 3})
     result = run_job(spec, people([[77, 3], [68, 12]]))
     assert p_value(result.pairs[0].q_value) == "< 0.016666"
-    assert screen_csv(result).splitlines()[1].endswith(',"yes"')
+    assert next(csv.DictReader(screen_csv(result).splitlines()))["rounded"] == "yes"
 
 
 @pytest.mark.parametrize("rate", [0.003, 0.01, 0.1])

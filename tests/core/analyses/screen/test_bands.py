@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.simulated import table_of
 from core.analyses.pair.association import rank_correlation
-from core.analyses.screen.bands import WEAKEST
+from core.analyses.screen.bands import BANDED
 from core.analyses.screen.spec import ScreenSpec
 from core.jobs import run_job
 from core.stats.rounding import any_small
@@ -58,7 +58,8 @@ def test_no_cell_is_pinned_beyond_what_the_verdict_and_sign_pin(rare_rows, total
     shown = [pair.model_dump_json() for pair in pairs]
     assert not (pinned(tables, shown) & ~pinned(tables, answers)).any()
     for pair, own in zip(pairs, exact, strict=True):
-        assert pair.summary.endswith(WEAKEST)
+        assert pair.summary.endswith(BANDED)
+        assert pair.band[0] <= round(own.estimate, 9) <= pair.band[1]
         if found := pair.association:
             assert found.interval[0] <= own.interval[0] <= own.interval[1] <= found.interval[1]
             assert abs(found.estimate) <= abs(own.estimate) + 0.05
@@ -68,7 +69,7 @@ def test_no_cell_is_pinned_beyond_what_the_verdict_and_sign_pin(rare_rows, total
 def test_a_strong_link_stays_strong(order):
     counts = [[300, 150, 40, 8, 2], [3, 12, 45, 160, 280]][::order]
     pair, exact = screened(counts), rank_correlation(*columns(counts)).estimate
-    assert pair.summary.endswith(WEAKEST)
+    assert pair.summary.endswith(BANDED)
     assert pair.association.estimate == pytest.approx(exact, abs=0.1)
     assert pair.dependence.p_value < 0.001
 
@@ -77,7 +78,7 @@ def test_two_scales_in_many_rows_are_only_rounded():
     counts = 12 + 40 * np.eye(5, dtype=int)
     counts[0, 4] = 2
     pair = screened(counts)
-    assert (pair.rounded, WEAKEST in pair.summary) == (True, False)
+    assert (pair.rounded, BANDED in pair.summary) == (True, False)
     assert pair.association.estimate == round(rank_correlation(*columns(counts)).estimate, 1)
 
 
