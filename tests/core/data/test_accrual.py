@@ -63,7 +63,7 @@ def with_first(values, first):
     "changed",
     [
         lambda y, t, _: (with_first(100.0 * y, -120), t),
-        lambda y, t, _: (y, with_first(t, 1e300)),
+        lambda y, t, _: (y, with_first(t, 36_500)),
         lambda y, t, _: (y, np.where(np.arange(ROWS) % 5 < 2, np.nan, t)),
         lambda y, t, _: (np.log(100 + 900 * y), t),
         lambda _, t, rng: (rng.normal(-3 * t, 4), t),
