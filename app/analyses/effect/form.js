@@ -134,7 +134,7 @@ function chooseFollowUp({ column, status_column: status, time_column: time }, { 
     return {
       message:
         `${column} ${seen}. If people were followed for different times, add a column that gives it ` +
-        "over a fixed period or for each unit of time, and upload the file again.",
+        "over a period that everyone completed or for each unit of time, and upload the file again.",
       choices: [{ text: `Use ${column} as it was recorded`, change: { follow_up: null } }],
     };
   }

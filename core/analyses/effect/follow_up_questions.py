@@ -3,8 +3,9 @@
 from typing import Literal
 
 from core.base import Refusal
+from core.data.follow_up.names import has_fixed_period
 
-Evidence = Literal["names", "pattern", "possibility"]
+Evidence = Literal["names", "pattern", "possibility", "period"]
 
 _DOUBTS: dict[Evidence, str] = {
     "names": "",
@@ -13,22 +14,24 @@ _DOUBTS: dict[Evidence, str] = {
         " This is only a possibility: that column differs with the treatment, nothing shows that "
         "it is no such time, and if it were one the answer would change."
     ),
+    "period": " Its name gives a period, but some seem to have left before that ended.",
 }
 _EQUAL = "everyone was followed equally long"
-_PER_TIME = "use the outcome over a fixed period, or for each unit of time that was followed"
+_PER_TIME = "use the outcome over a period that everyone completed, or for each unit of time"
 
 
 def about_a_pair(status: str, time: str, outcome: str, evidence: Evidence) -> Refusal:
     looks = "may be" if evidence == "possibility" else "looks like"
     what = "a status beside" if outcome == status else "a time beside"
     other = f"the follow-up time {time!r}" if outcome == status else f"the status {status!r}"
+    within = " within its period" if has_fixed_period(status) else ""
     return _question(
         outcome,
         status,
         time,
         seen=f"{looks} {what} {other}.{_DOUBTS[evidence]}",
         remedy=f"Give {status!r} as `outcome`, with {time!r} as `follow_up.time` and a "
-        "`follow_up.horizon`, and adjust for neither",
+        f"`follow_up.horizon`{within}, and adjust for neither",
         unless=f"{_EQUAL} or it is no such time",
     )
 

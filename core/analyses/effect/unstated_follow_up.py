@@ -16,7 +16,13 @@ from core.data.follow_up.lengths import (
     followed_by_values,
     said_no_event,
 )
-from core.data.follow_up.possible import Comparison, Time, ends_abruptly, may_be_a_total
+from core.data.follow_up.possible import (
+    Comparison,
+    Time,
+    ends_abruptly,
+    may_be_a_total,
+    within_period,
+)
 from core.data.follow_up.values import FEWEST, FINE
 from core.data.question import Unused
 from core.data.sample import FEWEST_PEOPLE
@@ -46,7 +52,9 @@ def ask_about_follow_up(
     _ask_by_pattern(spec, table)
     if unused and not is_a_status:
         _ask_for_any_status(outcome, unused)
-    if unused and not names.has_fixed_period(outcome.name):
+    if unused and names.has_fixed_period(outcome.name):
+        _ask_about_a_period(spec, table, unused)
+    elif unused:
         _ask_by_possibility(spec, table, unused)
     _ask_about_dates(spec, is_a_status, {*dates, *filter(names.is_last_year, others)})
 
@@ -124,6 +132,23 @@ def _ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> Non
         raise ask.about_a_pair(outcome.name, own[0], outcome.name, "possibility")
     if periods := _by_change(accrued):
         raise ask.about_accrual(outcome.name, periods[0])
+
+
+def _ask_about_a_period(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    """`death_5y` and `admissions_5y` are often filled in for those who left before five years."""
+    outcome = table.column(spec.outcome)
+    own, statuses = names.without_period(outcome.name), _as_statuses(spec, outcome)
+    is_a_total = not statuses and outcome.type == "number" and names.is_total(own)
+    for name in (name for name in unused.numbers if names.is_plainly_time_of(name, own)):
+        values, comparison = unused.values(name), _comparison(spec, table)
+        for status in statuses:
+            time = within_period(values, status)
+            if time and comparison.change_if_ended([status], time):
+                raise ask.about_a_pair(outcome.name, name, outcome.name, "period")
+        # Only a share in proportion to the time shows that the name is wrong.
+        time = Time(values, is_named=False, is_evident=True)
+        if is_a_total and comparison.change_if_accrued([outcome.values], time):
+            raise ask.about_accrual(outcome.name, name)
 
 
 def _times(outcome: str, unused: Unused, *, by_values: bool) -> Iterator[tuple[str, Time]]:

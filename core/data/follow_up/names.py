@@ -22,7 +22,7 @@ _TRAIT = re.compile(
 _OF_FOLLOW_UP = re.compile(rf"{_EVENTS}|surv\w*|fu|follow|up|last|final|patient|outcome|\w")
 _OF_AN_EVENT = re.compile(rf"(.* )?({_EVENTS}|surv(ival)?|[dr](?=time)) ?{_UNITS}?( .*)?")
 _FIXED_PERIOD = re.compile(
-    r".*((?<!vitamin )(?<!vit )\b[dmy] ?\d+|(?<!\bt)\d+ ?([dmy]|day|week|month|year|yr)s?)\b.*"
+    r"((?<!vitamin )(?<!vit )\b[dmy] ?\d+|(?<!\bt)\d+ ?([dmy]|day|week|month|year|yr)s?)\b"
 )
 _IN_UNITS = rf"( (in )?{_UNITS})?"
 _OWN = rf"((last|total|overall|actual|max|patient|n|number of|surv\w*|{_EVENTS}) )?"
@@ -124,7 +124,11 @@ def is_no_time(name: str, unit: str | None = None) -> bool:
 
 def has_fixed_period(status: str) -> bool:
     """A name such as `death_30d` says that everyone had the same period."""
-    return bool(_FIXED_PERIOD.fullmatch(in_english(status)))
+    return bool(_FIXED_PERIOD.search(in_english(status)))
+
+
+def without_period(name: str) -> str:
+    return " ".join(_FIXED_PERIOD.sub("", in_english(name)).split())
 
 
 def is_named_after(time: str, status: str) -> bool:

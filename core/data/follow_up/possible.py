@@ -32,6 +32,7 @@ _LONGEST, _BELL_TAIL = 50, 0.7
 _ACCRUED = 1 / 3  # The share of an outcome's mean that is in proportion to the time.
 _EXPLAINED = 0.1  # The share of its variance that the time explains within the arms.
 _LEAST_TOTAL = 0.5  # Of the mean.
+_OUTLAST = 0.1  # The share of the event-free that shows a period's end.
 _EARLIER = 0.4  # The chance that an event comes later than an event-free person's last contact.
 _UNLIKELY = 0.02
 _RISE = 2
@@ -65,6 +66,17 @@ def may_be_a_total(values: Floats) -> bool:
     """It is hardly ever negative, and is small in those who were hardly followed."""
     values = values[np.isfinite(values)]
     return len(values) > 0 and bool(0 <= np.quantile(values, 0.02) < _LEAST_TOTAL * values.mean())
+
+
+def within_period(time: Floats, status: Floats) -> Time | None:
+    """Up to the latest event, where a fixed period ends. None if it is no time to that event."""
+    events, free = (time[np.isfinite(time) & (status == state)] for state in (0, 1))
+    if min(len(events), len(free)) < FEWEST:
+        return None
+    end = np.quantile(events, 0.99, method="higher")
+    if np.mean(free >= end) < _OUTLAST:
+        return None
+    return Time(np.minimum(time, end), is_named=True, is_evident=True)
 
 
 class Comparison:

@@ -40,9 +40,8 @@ def test_each_remedy_settles_it():
     assert asked_of(columns, adjust_for=["followup_years"]) is None
     rate = columns["admissions"] / columns["followup_years"]
     assert asked_of(columns | {"admissions": rate}) is None
-    assert (
-        asked(columns | {"admissions_12m": columns["admissions"]}, outcome="admissions_12m") is None
-    )
+    first_months = np.random.default_rng(1).poisson(2 - columns["V1"])
+    assert asked(columns | {"admissions_6m": first_months}, outcome="admissions_6m") is None
 
 
 def test_follow_up_that_is_alike_in_the_arms_is_harmless():

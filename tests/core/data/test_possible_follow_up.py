@@ -118,7 +118,7 @@ def test_the_time_of_another_status_is_shared_only_by_a_cause_of_it(outcome, tim
     assert FollowUpSearch(dataset.notes, spec, fetch, keep).not_another_statuses(["V4"]) == times
 
 
-def test_a_fixed_period_has_no_time():
+def test_a_fixed_period_has_no_nameless_time():
     columns = with_drop_out()
     assert asked(columns | {"stroke_30d": columns["V3"]}, outcome="stroke_30d") is None
 
