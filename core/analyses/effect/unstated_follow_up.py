@@ -139,8 +139,12 @@ def _ask_about_a_period(spec: "EffectSpec", table: Table, unused: Unused) -> Non
     outcome = table.column(spec.outcome)
     own, statuses = names.without_period(outcome.name), _as_statuses(spec, outcome)
     is_a_total = not statuses and outcome.type == "number" and names.is_total(own)
-    for name in (name for name in unused.numbers if names.is_plainly_time_of(name, own)):
-        values, comparison = unused.values(name), _comparison(spec, table)
+    times = [name for name in unused.numbers if names.is_plainly_time_of(name, own)]
+    if not (times and (statuses or is_a_total)):
+        return
+    comparison = _comparison(spec, table)
+    for name in times:
+        values = unused.values(name)
         for status in statuses:
             time = within_period(values, status)
             if time and comparison.change_if_ended([status], time):
