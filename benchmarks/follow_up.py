@@ -50,6 +50,7 @@ TRUE_PAIRS = {
 ROWS = (100, 300, 1_000, 5_000, 50_000)
 SHARES = (0.03, 0.15, 0.4, 0.7)
 LANDMARKS = ("entry, and drop-out", "drop-out alone")
+TIME_NAMES: tuple[dict[str, str], ...] = ({"number": "obs_days"}, {}, {"number": "poverty"})
 INDEPENDENT = Selection(subject=None)
 
 
@@ -204,21 +205,19 @@ def wrong_answers(repeats: int) -> None:
 
 
 def harder_cases(repeats: int) -> None:
-    """The same share, where the time is `obs_days` and where it has no name."""
+    """The same share, where the time has a plain name, none, or that of something else."""
     rng = np.random.default_rng(2)
-    print("\n| Wrong answers | Jobs | Never asking | Time named | Nameless ", end="")
-    print(f"| Nameless, in days and with an end to the study |\n{'|---' * 6}|")
+    print("\n| Wrong answers | Jobs | Never asking | Time named | Nameless | Misnamed |")
+    print(f"{'|---' * 6}|")
     for case, make in HARDER.items():
-        wrong, ended = [], []
+        wrong = []
         for ends, rows, share, _ in product(ENDS, ROWS[:-1], SHARES[1:], range(repeats)):
             columns = [Column(*column) for column in make(rng, rows, ends, share).items()]
             significant = is_significant(nameless(columns), "V0", "V1", {"V1": "number"})
-            datasets = (nameless(columns, {"number": "obs_days"}), nameless(columns))
-            is_trial = case == A_TRIAL
-            unasked = (significant and not asked(d, "V0", "V1", trial=is_trial) for d in datasets)
-            wrong.append((significant, *unasked))
-            ended.append(ends not in ("whole years", "drop-out alone"))
-        shares = (*np.mean(wrong, axis=0), np.array(wrong)[ended, -1].mean())
+            datasets = (nameless(columns, names) for names in TIME_NAMES)
+            found = (asked(d, "V0", d.columns[1].name, trial=case == A_TRIAL) for d in datasets)
+            wrong.append([significant, *(significant and not each for each in found)])
+        shares = np.mean(wrong, axis=0)
         print(f"| {case} | {len(wrong):,} | {' | '.join(f'{s:.1%}' for s in shares)} |", flush=True)
 
 

@@ -70,6 +70,13 @@ def with_reversed_codes(rng: Rng, rows: int, ends: str, share: float) -> Columns
     return columns | {"status": np.where(columns["status"], 0.0, 1.0)}
 
 
+def with_the_time_as_outcome(
+    rng: Rng, rows: int, ends: str, share: float, *, rising: bool = False
+) -> Columns:
+    columns = cohort(rng, rows, ends, share, rising=rising)
+    return {name: columns[name] for name in ("treatment", "number", "status")}
+
+
 A_TRIAL = "A trial whose arms are followed unequally"
 HARDER: dict[str, Callable[[Rng, int, str, float], Columns]] = {
     "A count": with_a_count,
@@ -78,6 +85,8 @@ HARDER: dict[str, Callable[[Rng, int, str, float], Columns]] = {
     "A flag whose 1 means no event": with_reversed_codes,
     "A steeply rising rate of events": partial(cohort, rising=True),
     "40 rows": lambda rng, _, ends, share: cohort(rng, 40, ends, share),
+    "The outcome is the time": with_the_time_as_outcome,
+    "The same, with a steeply rising rate": partial(with_the_time_as_outcome, rising=True),
 }
 
 LOOKALIKES: dict[str, Callable[[Floats], Floats]] = {

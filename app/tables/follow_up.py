@@ -10,7 +10,6 @@ from app.tables.values import without_codes
 from core.base import Floats, Mask
 from core.data.follow_up.names import MOST_STATES, is_no_time
 from core.data.follow_up.search import Pair, is_nested, search_values
-from core.data.follow_up.values import may_be_time
 from core.data.question import Question
 from core.data.table import Column
 
@@ -49,10 +48,8 @@ class FollowUpSearch:
     def values(self, name: str) -> Floats:
         return self._measured(name)[self._keep]
 
-    def as_time(self, name: str) -> Floats | None:
-        if name in self._statuses or not may_be_time(values := self._measured(name), landmark=True):
-            return None
-        return values[self._keep]
+    def values_if(self, name: str, fits: Callable[[Floats], bool]) -> Floats | None:
+        return values[self._keep] if fits(values := self._measured(name)) else None
 
     def not_another_statuses(self, times: Sequence[str]) -> list[str]:
         fetch = self._measured

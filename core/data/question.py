@@ -34,8 +34,8 @@ class Unused(Protocol):
     def values(self, name: str) -> Floats:
         """In the rows that are analysed."""
 
-    def as_time(self, name: str) -> Floats | None:
-        """The same, if the whole column has the shape of a time."""
+    def values_if(self, name: str, fits: Callable[[Floats], bool]) -> Floats | None:
+        """The same, if the whole column fits."""
 
     def not_another_statuses(self, times: Sequence[str]) -> list[str]:
         """Those of these times that go with no status but the one that is asked about."""

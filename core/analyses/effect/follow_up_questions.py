@@ -11,8 +11,8 @@ _DOUBTS: dict[Evidence, str] = {
     "names": "",
     "pattern": " Only their values suggest this, so check that the two belong together.",
     "possibility": (
-        " This is only a possibility: that column differs with the treatment, nothing shows that "
-        "it is no such time, and if it were one the answer would change."
+        " This is only a possibility: nothing rules it out, and if it were so the answer would "
+        "change."
     ),
     "period": " Its name gives a period, but some seem to have left before that ended.",
 }

@@ -68,7 +68,7 @@ _LAST_CONTACT = re.compile(
     r"|(follow ?up|fu) end|end of (follow|fu\b)"
 )
 _AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|follow ?up|\bdth|\b(fu|end|exit|event|death|dod)\b")
-_OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b)")
+_OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b|stay\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
 ENDING = re.compile(
     r"dead|death|died|deceased|expired|discharg|recover|transplant|relaps|recurr|progress"
@@ -120,6 +120,10 @@ def is_no_time(name: str, unit: str | None = None) -> bool:
     if is_time(name) or _SPEAKS_OF_TIME.search(words):
         return False
     return names_a_measurement(words) or bool(_MEASURED.search(words))
+
+
+def is_of_a_stay(words: str) -> bool:
+    return bool(_OF_A_STAY.search(words))
 
 
 def has_fixed_period(status: str) -> bool:
@@ -187,7 +191,7 @@ def dates_beside(status: str, dates: Iterable[str]) -> list[str]:
     own = in_english(status)
     if has_fixed_period(status) or _TRAIT.fullmatch(own):
         return []
-    is_in_a_stay = _OF_A_STAY.search(own) and is_status(status)
+    is_in_a_stay = is_of_a_stay(own) and is_status(status)
     is_event = is_status_of(status, "survival") and not is_in_a_stay
 
     def may_bound_it(date: str) -> bool:
@@ -195,7 +199,7 @@ def dates_beside(status: str, dates: Iterable[str]) -> list[str]:
         if _stems(own) & _stems(words) or _AN_END.search(words):
             return not is_in_a_stay
         # With a common end, a date of entry alone sets how long each was followed.
-        return is_event and not (_OF_A_STAY.search(words) or _OF_BIRTH.search(words))
+        return is_event and not (is_of_a_stay(words) or _OF_BIRTH.search(words))
 
     return closest_first(status, filter(may_bound_it, dates))
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special, stats
 
 from core.base import Floats, Ints, Mask
@@ -30,6 +31,7 @@ _NEAR_ZERO = 0.1  # Of the longest time.
 _LONGEST, _BELL_TAIL = 50, 0.7
 """In a bell curve, the mean excess of the top values is this share of the span of twice as many."""
 _ACCRUED = 1 / 3  # The share of an outcome's mean that is in proportion to the time.
+_NEARLY_ALL = 0.8
 _EXPLAINED = 0.1  # The share of its variance that the time explains within the arms.
 _LEAST_TOTAL = 0.5  # Of the mean.
 _OUTLAST = 0.1  # The share of the event-free that shows a period's end.
@@ -47,6 +49,8 @@ class Time(NamedTuple):
     is_named: bool
     is_evident: bool
     """By its name, or else by its end."""
+    is_unexplained: bool = False
+    """Its name does not say what else it is, so no shape rules it out."""
 
 
 def ends_abruptly(values: Floats) -> bool:
@@ -96,7 +100,8 @@ class Comparison:
             return 0
         rows = self._rows[has]
         lengths, frees = time.values[rows], (status[rows] == 1 for status in statuses)
-        fitting = (free for free in frees if _could_be_time(lengths, free, time.is_evident))
+        any_shape = time.is_evident or time.is_unexplained
+        fitting = (free for free in frees if _could_be_time(lengths, free, any_shape=any_shape))
         return max((_if_ended(lengths, free, self._terms[has]) for free in fitting), default=0)
 
     def change_if_accrued(self, totals: Sequence[Floats], time: Time) -> float:
@@ -105,8 +110,18 @@ class Comparison:
             return 0
         rows, terms = self._rows[has], self._terms[has]
         lengths = _without_slips(time.values[rows])
-        named = {"is_named": time.is_named, "is_named_total": is_total(self._outcome.name)}
-        return max(_if_accrued(lengths, total[rows], terms, **named) for total in totals)
+        time, named = time._replace(values=lengths), is_total(self._outcome.name)
+        return max(_if_accrued(time, total[rows], terms, is_named_total=named) for total in totals)
+
+    def change_if_censored(self, statuses: Sequence[Floats]) -> float:
+        """If the outcome is itself the time, and the status tells whose is incomplete."""
+        changes = [0.0]
+        for status in statuses:
+            time = np.where(np.isnan(status), np.nan, self._outcome.values)
+            rows = self._rows[has := self._having(Time(time, is_named=False, is_evident=False))]
+            if _could_be_time(time[rows], free := status[rows] == 1, any_shape=True):
+                changes.append(_if_censored(_without_slips(time[rows]), free, self._terms[has]))
+        return max(changes)
 
     def _having(self, time: Time) -> Mask:
         """Which of the rows have the time. None, if too few do."""
@@ -141,12 +156,12 @@ def _unexplained(compared: Sequence[Column], covariates: Sequence[Column], rows:
     return np.asarray(own - design @ np.linalg.lstsq(design.T @ design, design.T @ own)[0])
 
 
-def _could_be_time(time: Floats, free: Mask, is_evident: bool) -> bool:
+def _could_be_time(time: Floats, free: Mask, *, any_shape: bool) -> bool:
     """Cohorts have events from the start. A measurement thins out towards its lowest values."""
     event, levels = ~free, np.unique(time)
     if min(free.sum(), event.sum(), len(levels)) < FEWEST or is_measured(time, free):
         return False
-    if is_evident:
+    if any_shape:
         return True
     step = np.diff(levels).min()
     steps = (time - levels[0]) / step + 1  # Follow-up may start at a landmark.
@@ -193,7 +208,19 @@ def _if_ended(time: Floats, free: Mask, terms: Floats) -> float:
     ending, timed = _scores(time, free, terms), _scores(time, ~free, terms)
     plain = _scores(np.zeros(len(time)), ~free, terms)
     # A scale's mere link with the treatment would pass for a hidden effect.
-    return _change(plain, timed, ending, np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED)
+    clearly = np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED
+    return _change(plain, timed, np.abs(ending) > _SIGNIFICANT, clearly)
+
+
+def _if_censored(time: Floats, free: Mask, terms: Floats) -> float:
+    shorter = time.mean() - time
+    plain, timed = shorter @ terms / _errors(terms, shorter), _scores(time, ~free, terms)
+    # Any flag weakens a comparison by taking events away. Only a further change counts.
+    expected = np.sqrt(1 - free.mean()) * plain
+    is_further = np.abs(timed - expected) > np.sqrt(free.mean())
+    # A mean and a rate differ in power, so a difference stands if half of it does.
+    stands = (np.abs(plain) > _SIGNIFICANT) & (2 * timed * expected > expected**2)
+    return _change(plain, timed, is_further, np.where(stands, np.inf, _CLEARLY_MOVED))
 
 
 def _without_slips(time: Floats) -> Floats:
@@ -202,28 +229,27 @@ def _without_slips(time: Floats) -> Floats:
     return np.fmin(time, longest) / (longest or 1)
 
 
-def _if_accrued(
-    time: Floats, total: Floats, terms: Floats, *, is_named: bool, is_named_total: bool
-) -> float:
+def _if_accrued(time: Time, total: Floats, terms: Floats, *, is_named_total: bool) -> float:
     total = total / (np.abs(total).max() or 1)
-    longer, more = time - time.mean(), total - total.mean()
+    longer, more = time.values - time.values.mean(), total - total.mean()
     within_arms = longer - terms @ np.linalg.lstsq(terms, longer)[0]
-    squares, proportional = (
-        max(within_arms @ within_arms, 1e-9),
-        total.mean() / max(time.mean(), 1e-9),
-    )
+    squares = max(within_arms @ within_arms, 1e-9)
+    proportional = total.mean() / max(time.values.mean(), 1e-9)
     rate = within_arms @ more / squares
     margin = _SIGNIFICANT * max(_errors(within_arms[:, None], more)[0], 1e-6) / squares
-    if is_named and is_named_total and margin > proportional > 0:
+    if time.is_named and is_named_total and margin > proportional > 0:
         rate = proportional  # Times that hardly vary within the arms cannot show it.
     else:
         is_in_proportion = may_be_a_total(total) and rate >= _ACCRUED * proportional
+        if not time.is_evident:  # An outcome is partly in proportion to its own baseline too.
+            is_in_proportion &= rate + margin >= _NEARLY_ALL * proportional
         # As a change since baseline does, or the logarithm of a cost.
-        follows_it = is_named and rate**2 * squares >= _EXPLAINED * (more @ more)
+        follows_it = time.is_named and rate**2 * squares >= _EXPLAINED * (more @ more)
         if abs(rate) <= margin or not (is_in_proportion or follows_it):
             return 0
     plain, timed = np.array([more, more - rate * longer]) @ terms / _errors(terms, more)
-    return _change(plain, timed, longer @ terms / _errors(terms, longer), _CLEARLY_MOVED)
+    is_unequal = np.abs(longer @ terms) > _SIGNIFICANT * _errors(terms, longer)
+    return _change(plain, timed, is_unequal, _CLEARLY_MOVED)
 
 
 def _errors(terms: Floats, centred: Floats) -> Floats:
@@ -231,12 +257,12 @@ def _errors(terms: Floats, centred: Floats) -> Floats:
     return np.asarray(np.sqrt(np.maximum(centred**2 @ terms**2, np.finfo(float).tiny)))
 
 
-def _change(plain: Floats, timed: Floats, unequal: Floats, clearly: float) -> float:
-    """From each term's score without and with the time, and that of the time's own link."""
+def _change(plain: Floats, timed: Floats, is_unequal: Mask, clearly: ArrayLike) -> float:
+    """From each term's score without and with the time, if follow-up differs with that term."""
     moved = np.abs(timed - plain)
     undone = (np.abs(plain) > _SIGNIFICANT) & (timed * np.sign(plain) < _SIGNIFICANT)
     matters = moved > np.where(undone, _MOVED, clearly)
-    return float(moved[matters & (np.abs(unequal) > _SIGNIFICANT)].max(initial=0))
+    return float(moved[matters & is_unequal].max(initial=0))
 
 
 def _scores(time: Floats, ends: Mask, terms: Floats) -> Floats:

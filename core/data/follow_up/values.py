@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from core.base import Floats, Mask
+from core.base import Floats, Ints, Mask
 from core.data.follow_up.names import MOST_STATES
 from core.data.sample import MIN_ROWS
 
@@ -19,7 +19,8 @@ _THINNED = 0.4  # The same share, where events are too many for chance to excuse
 _END = 0.98  # The quantile that stands for the end of the study, which a few codes cannot move.
 _OVERRUN = 1.3
 _SHARP_OVERRUN = 1.15
-_START, _LANDMARK = 0.2, 0.5  # The shortest time, as a share of the longest.
+_START, _LANDMARK, _LATEST = 0.2, 0.5, 2 / 3  # The shortest time, as a share of the longest.
+_CUT_OFF = 0.05  # The share of the rows in the first or last tenth of the range.
 DAYS = 100
 FEWEST = 5
 _MOST_ZEROS = 0.05
@@ -40,17 +41,31 @@ class Fit(NamedTuple):
 
 def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
     """What can be told without a status. A few values below zero may be slips or codes."""
-    numbers = numbers[np.isfinite(numbers)]
-    levels, counts = np.unique(numbers, return_counts=True)
+    levels, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    if not _are_lengths(levels, counts):
+        return False
+    may_be_days = len(levels) > DAYS and counts[0] < _MOST_ZEROS * counts.sum()
+    starts_low = levels[0] <= (_LANDMARK if landmark and may_be_days else _START) * levels[-1]
+    # Whole years or visits start at the first, and a score from 1 by halves does not.
+    return bool(starts_low and (len(levels) > FINE or levels[0] <= 1.001 * np.diff(levels).max()))
+
+
+def may_be_any_time(numbers: Floats) -> bool:
+    """The same, more widely. One that starts late is cut off at an end, as no bell curve is."""
+    levels, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    if not _are_lengths(levels, counts):
+        return False
+    ends = np.histogram(levels, 10, weights=counts)[0][[0, -1]]
+    latest = _LATEST if ends.max() >= _CUT_OFF * counts.sum() else _START
+    return bool(levels[0] <= latest * levels[-1])
+
+
+def _are_lengths(levels: Floats, counts: Ints) -> bool:
     if len(levels) <= MOST_STATES:
         return False
     is_numbering = np.ptp(counts) == 0 and np.ptp(np.diff(levels)) == 0
-    may_be_days = len(levels) > DAYS and counts[0] < _MOST_ZEROS * len(numbers)
-    latest = _LANDMARK if landmark and may_be_days else _START
-    starts_low = levels[0] <= latest * levels[-1] and levels[_MOST_SLIPS] >= 0
-    # Whole years or visits start at the first, and a score from 1 by halves does not.
-    starts_low &= len(levels) > FINE or levels[0] <= 1.001 * np.diff(levels).max()
-    return bool(starts_low and not is_numbering and np.mean(numbers <= 0) < _MOST_ZEROS)
+    has_few_zeros = counts[levels <= 0].sum() < _MOST_ZEROS * counts.sum()
+    return bool(levels[_MOST_SLIPS] >= 0 and has_few_zeros and not is_numbering)
 
 
 def may_be_a_scale(levels: Floats) -> bool:

@@ -169,6 +169,7 @@ def test_usual_follow_up_is_mostly_found(ends):
 )
 def test_other_languages_are_read_where_values_cannot_tell(status, time):
     columns = cohort(np.random.default_rng(0), 300, "drop-out alone", 0.4)
+    columns["treatment"] = np.arange(300) % 2
     assert asked(columns, "treatment", "status") is None
     columns = dict(zip(("V1", status, time), columns.values(), strict=True))
     assert asked(columns, outcome=status) == asked(columns, outcome=time) == (status, time)

@@ -42,8 +42,13 @@ def test_the_question_says_that_it_is_only_a_possibility():
     assert asked(with_drop_out(), follow_up=None) is None
 
 
-def test_a_trial_is_not_asked_about_a_mere_possibility():
-    assert asked(with_drop_out(), randomised=True) is None
+def renamed(columns, **names):
+    return {names.get(name, name): values for name, values in columns.items()}
+
+
+def test_a_trial_is_not_asked_about_a_secondary_outcome_that_says_what_it_is():
+    assert asked(renamed(with_drop_out(), V4="walked"), randomised=True) is None
+    assert asked(with_drop_out(), randomised=True) == PAIR
 
 
 @pytest.mark.parametrize(("rising", "randomised"), [(True, False), (False, True)])
@@ -71,9 +76,10 @@ def test_an_effect_that_follow_up_would_hide_is_asked_about():
     assert asked(with_drop_out(hazard_ratio=2.5)) == PAIR
 
 
-def test_a_time_that_would_not_change_the_answer_is_not():
-    assert asked(with_drop_out(hazard_ratio=0.3, stay=1)) is None
-    assert asked(with_drop_out(hazard_ratio=0.3, stay=0.85)) is None
+@pytest.mark.parametrize("stay", [1, 0.85])
+def test_a_time_that_would_not_change_the_answer_is_not(stay):
+    columns = renamed(with_drop_out(hazard_ratio=0.3, stay=stay), V3="stroke")
+    assert asked(columns, outcome="stroke") is None
 
 
 def test_follow_up_that_the_covariates_explain_is_harmless():
@@ -135,7 +141,15 @@ def test_a_fixed_period_has_no_nameless_time():
 )
 def test_a_measurement_that_differs_by_arm_is_ruled_out_by_its_values(measured):
     columns = with_drop_out()
-    assert asked(columns | {"V4": measured(np.random.default_rng(1), columns["V1"])}) is None
+    columns["V4"] = measured(np.random.default_rng(1), columns["V1"])
+    assert asked(renamed(columns, V4="copper")) is None
+
+
+def test_a_bell_curve_is_no_time_under_any_name():
+    columns = with_drop_out()
+    columns["V4"] = np.random.default_rng(1).normal(60 - 8 * columns["V1"], 9)
+    assert asked(columns) is None
+    assert asked(columns, outcome="V4") is None
 
 
 @pytest.mark.parametrize(
@@ -240,9 +254,9 @@ def test_nor_does_to_adjust_for_the_status():
         ("days_on_study", "V3", (None, "days_on_study")),
         ("os_months", None, None),
         ("days_to_discharge", "V3", None),
-        ("follow_up", "V3", None),
+        ("follow_up", "V3", ("V3", "follow_up")),
         ("sbp_follow_up", "death", None),
-        ("headache_days_followup", "V3", None),
+        ("headache_days_followup", "smoker", None),
     ],
 )
 def test_an_outcome_that_is_named_as_a_censored_time_is_asked_about(time, flag, expected):

@@ -1,0 +1,148 @@
+"""Asking about a column that merely could be the follow-up, if it would change the answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.analyses.effect import follow_up_questions as ask
+from core.analyses.effect.identification import identify
+from core.base import Floats
+from core.data.column_types import with_stated_types
+from core.data.follow_up import names
+from core.data.follow_up.lengths import said_no_event
+from core.data.follow_up.meaning import says_what_it_is
+from core.data.follow_up.possible import (
+    Comparison,
+    Time,
+    ends_abruptly,
+    may_be_a_total,
+    within_period,
+)
+from core.data.follow_up.values import may_be_any_time, may_be_time
+from core.data.question import Unused
+from core.data.table import Column, LazyColumns, Table
+from core.wording import fold
+
+if TYPE_CHECKING:
+    from core.analyses.effect.spec import EffectSpec
+
+
+def ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    if names.has_fixed_period(spec.outcome):
+        _ask_about_a_period(spec, table, unused)
+    else:
+        _ask_about_a_status(spec, table, unused)
+        _ask_about_a_time(spec, table, unused)
+
+
+def _ask_about_a_status(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    """Where people only drop out, no pattern shows that the outcome is itself a censored time."""
+    outcome = table.column(spec.outcome)
+    if outcome.type != "number" or names.is_no_time(outcome.name, outcome.unit):
+        return
+    if not may_be_any_time(outcome.values) or says_what_it_is(outcome.name):
+        return
+    if flags := [f for f in unused.flags if names.is_status(f) or not says_what_it_is(f)]:
+        comparison = _comparison(spec, table)
+        changes = {f: comparison.change_if_censored(_readings(unused.values(f))) for f in flags}
+        if found := _by_change(changes):
+            raise ask.about_a_pair(found[0], outcome.name, outcome.name, "possibility")
+
+
+def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    outcome = table.column(spec.outcome)
+    statuses = _as_statuses(spec, outcome)
+    totals = [1 - free for free in statuses] or [outcome.values] * (outcome.type == "number")
+    by_values = bool(statuses) or may_be_a_total(outcome.values)
+    comparison = None
+    ended: dict[str, float] = {}
+    accrued: dict[str, float] = {}
+    for name, time in _times(outcome.name, unused, by_values=by_values) if totals else ():
+        comparison = comparison or _comparison(spec, table)
+        # A trial's other outcomes differ by arm just as a time would, and may have a ceiling.
+        if time.is_unexplained or time.is_evident or not spec.randomised:
+            readings = _either_way(outcome, statuses) if time.is_unexplained else statuses
+            ended[name] = comparison.change_if_ended(readings, time)
+        if time.is_unexplained or time.is_named or (time.is_evident and not spec.randomised):
+            accrued[name] = comparison.change_if_accrued(totals, time)
+    if own := unused.not_another_statuses(_by_change(ended)):
+        raise ask.about_a_pair(outcome.name, own[0], outcome.name, "possibility")
+    if periods := _by_change(accrued):
+        raise ask.about_accrual(outcome.name, periods[0])
+
+
+def _ask_about_a_period(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    """`death_5y` and `admissions_5y` are often filled in for those who left before five years."""
+    outcome = table.column(spec.outcome)
+    own, statuses = names.without_period(outcome.name), _as_statuses(spec, outcome)
+    is_a_total = not statuses and outcome.type == "number" and names.is_total(own)
+    times = [name for name in unused.numbers if names.is_plainly_time_of(name, own)]
+    if not (times and (statuses or is_a_total)):
+        return
+    comparison = _comparison(spec, table)
+    for name in times:
+        values = unused.values(name)
+        for status in statuses:
+            time = within_period(values, status)
+            if time and comparison.change_if_ended([status], time):
+                raise ask.about_a_pair(outcome.name, name, outcome.name, "period")
+        # Only a share in proportion to the time shows that the name is wrong.
+        time = Time(values, is_named=False, is_evident=True)
+        if is_a_total and comparison.change_if_accrued([outcome.values], time):
+            raise ask.about_accrual(outcome.name, name)
+
+
+def _times(outcome: str, unused: Unused, *, by_values: bool) -> Iterator[tuple[str, Time]]:
+    for name in unused.numbers:
+        if names.may_be_period_of(name, outcome):
+            yield name, Time(unused.values(name), is_named=True, is_evident=True)
+        elif by_values:
+            is_unexplained = not says_what_it_is(name)
+            fits = may_be_any_time if is_unexplained else partial(may_be_time, landmark=True)
+            if (values := unused.values_if(name, fits)) is not None:
+                is_evident = ends_abruptly(values)
+                yield (
+                    name,
+                    Time(
+                        values, is_named=False, is_evident=is_evident, is_unexplained=is_unexplained
+                    ),
+                )
+
+
+def _comparison(spec: "EffectSpec", table: Table) -> Comparison:
+    typed = with_stated_types(spec, table)
+    covariates = LazyColumns(identify(spec).adjust_for, typed.column, kept=0)
+    return Comparison(table.column(spec.outcome), compared_in(spec, typed), covariates)
+
+
+def compared_in(spec: "EffectSpec", table: Table) -> list[Column]:
+    return [table.column(name) for name in (spec.treatment, spec.instrument) if name]
+
+
+def _by_change(changes: Mapping[str, float]) -> list[str]:
+    return sorted(filter(changes.get, changes), key=changes.__getitem__, reverse=True)
+
+
+def _as_statuses(spec: "EffectSpec", outcome: Column) -> list[Floats]:
+    """Each way to read the outcome as a status: 1 for no event, 0 for one, and NaN for a gap."""
+    codes = np.unique(outcome.values[~np.isnan(outcome.values)]).tolist()
+    if not 1 < len(codes) <= (2 if spec.event is None else names.MOST_STATES):
+        return []
+    # To name 0 as the event is to say that 0 may not mean what it usually does.
+    is_reversed = spec.event is not None and names.NO_EVENT.fullmatch(fold(str(spec.event)))
+    return _readings(outcome.values, () if is_reversed else said_no_event(outcome, codes))
+
+
+def _either_way(outcome: Column, statuses: list[Floats]) -> list[Floats]:
+    """Under a name that says nothing, 1 may mean no event."""
+    is_plain = outcome.levels or names.is_status(outcome.name) or says_what_it_is(outcome.name)
+    return statuses if is_plain or not statuses else _readings(outcome.values)
+
+
+def _readings(status: Floats, no_event: Sequence[float] = ()) -> list[Floats]:
+    """With these codes for no event, or else with each one in turn."""
+    known = ~np.isnan(status)
+    readings = [no_event] if no_event else [[code] for code in np.unique(status[known])]
+    return [np.where(known, np.isin(status, free), np.nan) for free in readings]

@@ -1,0 +1,96 @@
+"""A column whose name does not say what it is may be a follow-up time, whatever its shape."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchmarks.follow_up_simulations import A_TRIAL, ENDS, HARDER
+from core.data.follow_up.meaning import says_what_it_is
+from tests.core.data.test_follow_up_values import asked
+from tests.core.data.test_possible_follow_up import renamed, with_drop_out
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "V4",
+        "x",
+        "var_12",
+        "Column 3",
+        "p40007_i0",
+        "seuranta",
+        "takip_süresi",
+        "観察日数",
+        "ptd",
+        "fut",
+        "t2",
+        "obs_len",
+        "days_insured",
+        "tracked",
+        "period",
+        "months_at_risk",
+        "f/u mths",
+        "dias_hasta_evento",
+        "total_followup",
+    ],
+)
+def test_codes_other_languages_and_words_for_a_length_explain_nothing(name):
+    assert not says_what_it_is(name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "horsepower",
+        "educ",
+        "DirectChol",
+        "meanbp1",
+        "fev1",
+        "wt71",
+        "liver_span_ultrasound",
+        "icu_days",
+        "length_of_stay",
+        "sbp_at_follow_up",
+        "AlcoholDay",
+    ],
+)
+def test_words_and_abbreviations_of_something_else_do(name):
+    assert says_what_it_is(name)
+
+
+@pytest.mark.parametrize("case", [case for case in HARDER if case != "40 rows"])
+def test_hardly_any_false_effect_of_a_nameless_cohort_goes_unasked(case):
+    rng, false, unasked = np.random.default_rng(5), 0, 0
+    for ends, share in product(ENDS, (0.15, 0.4, 0.7)):
+        columns = HARDER[case](rng, 3000, ends, share)
+        columns = {f"V{place}": values for place, values in enumerate(columns.values())}
+        if stats.pearsonr(columns["V0"], columns["V1"]).pvalue < 0.01:
+            false += 1
+            unasked += not asked(columns, "V0", "V1", randomised=case == A_TRIAL)
+    assert false >= 8
+    assert unasked <= 1
+
+
+def test_a_time_that_only_drop_out_cuts_short_is_asked_about_as_the_outcome():
+    columns = {name: with_drop_out()[name] for name in ("V1", "V3", "V4")}
+    assert asked(columns, outcome="V4") == ("V3", "V4")
+    assert asked(columns, outcome="V4", follow_up=None) is None
+    assert asked(renamed(columns, V4="walked"), outcome="walked") is None
+    assert asked(renamed(columns, V3="smoker"), outcome="V4") is None
+
+
+def test_a_flag_that_is_alike_in_the_arms_censors_nothing():
+    columns = with_drop_out()
+    assert (
+        asked({"V1": columns["V1"], "V3": np.arange(2000) % 2, "V4": columns["V4"]}, outcome="V4")
+        is None
+    )
+
+
+def test_an_outcome_is_not_a_total_over_its_own_baseline():
+    rng, arm = np.random.default_rng(0), np.arange(1000) % 2
+    before = rng.gamma(2, 5 + 3 * arm)
+    assert asked({"V1": arm, "V3": rng.gamma(3, 2 + before / 6), "V4": before}) is None
+    assert asked({"V1": arm, "V3": rng.gamma(3, before / 6), "V4": before}) == (None, "V4")
