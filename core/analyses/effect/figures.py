@@ -155,7 +155,9 @@ class Arm(Frozen):
     incidence: tuple[RiskByTime, ...] = Field(
         description="The adjusted risk over time, in steps of at least five events."
     )
-    at_risk: tuple[AtRisk, ...] = Field(description="After the start, to the nearest five.")
+    at_risk: tuple[AtRisk, ...] = Field(
+        description="After the start, to the nearest five, with 1 to 5 drop-outs taken as 3."
+    )
 
     @property
     def is_coarse(self) -> bool:

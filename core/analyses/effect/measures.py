@@ -9,7 +9,7 @@ from statistics import fmean, pvariance
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.analyses.effect import disclosure, proportions
+from core.analyses.effect import disclosure, drop_outs, proportions
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import (
     Comparison,
@@ -41,9 +41,11 @@ def compare(sample: Sample, found: Findings, unadjusted: Estimate, arm: int) -> 
     if sample.events and (lost := found.times_lost) and not is_coarse:
         less = lost[0] - lost[arm] if has_arms else lost[0] * -1
         if less.standard_error:  # Without events, nothing says how uncertain it is.
-            gained = (less * (sample.events.horizon / sample.treatment.unit)).reported()
+            less *= sample.events.horizon / sample.treatment.unit
+            gained = drop_outs.as_shown(sample, less).reported()
     if found.log_hazard_ratios and not any(disclosure.hides_hazard(sample, rows) for rows in both):
         log_ratio = found.log_hazard_ratios[arm - 1] * (1 / sample.treatment.unit)
+        log_ratio = drop_outs.as_shown(sample, log_ratio)
         hazard_ratio = _exponentiated(log_ratio.estimate, log_ratio.interval)
     return Comparison(
         treated=sample.treatment.levels[arm] if has_arms else None,
@@ -92,6 +94,8 @@ def sensitivity(sample: Sample, found: Findings, effect: Estimate) -> Sensitivit
     if any(disclosure.small_side(sample, rows) for rows in sample.arms):
         return None
     scale = found.bias_scale * sample.outcome.unit / sample.treatment.unit
+    if drop_outs.any_arm_lost_few(sample):
+        scale = drop_outs.to_digits(scale, 2)
 
     def strength(bias: float) -> float:
         return round(2 / (1 + math.hypot(1, 2 * scale / bias)), 6) if bias > 0 else 0.0
@@ -109,24 +113,31 @@ def _proportion(sample: Sample, found: Findings, arm: int) -> Proportion:
     if sample.is_simple:
         return Proportion(events / int(rows.sum()), int(rows.sum()))
     weights = found.weighting.weights * rows if found.weighting else rows
+    seen = 1.0
     # Few events say little of their own variance, so those seen to the end bound the size.
     known = weights * sample.events.is_known if sample.events else weights
+    if drop_outs.few_lost(sample, rows):
+        known, seen = weights, 1 - drop_outs.TAKEN_AS / sample.people(rows)
     rarer = min(events, int(rows.sum()) - events)
     if not rarer:
-        return Proportion(float(events > 0), sample.effective_size(known))
+        return Proportion(float(events > 0), seen * sample.effective_size(known))
     # The augmentation can carry an estimate past what is possible. It stops at a tenth of an event.
     shares = (sample.weights * weights)[rows] / (sample.weights @ weights)
     low, high = (0.1 * shares[sample.outcome.values[rows] == each].mean() for each in (1, 0))
     risk = float(np.clip(fit.estimate, low, 1 - high))
     size = risk * (1 - risk) / max(fit.standard_error**2, 1e-12)
-    return Proportion(
-        risk, min(size, kish_size(sample.weights * known)) if rarer < _FEW_EVENTS else size
-    )
+    if rarer < _FEW_EVENTS:
+        size = min(size, seen * kish_size(sample.weights * known))
+    return Proportion(risk, size)
 
 
 def _risks(sample: Sample, found: Findings, arm: int) -> list[Proportion]:
     """One, unless the arm's count is withheld."""
-    return disclosure.possible_risks(sample, sample.arms[arm], _proportion(sample, found, arm))
+    rows = sample.arms[arm]
+    risks = disclosure.possible_risks(sample, rows, _proportion(sample, found, arm))
+    if drop_outs.few_lost(sample, rows):
+        return [drop_outs.rounded_risk(risk, sample.people(rows)) for risk in risks]
+    return risks
 
 
 def _middle(risks: list[Proportion]) -> Proportion:
@@ -155,12 +166,13 @@ def _pair(
     apart = a.standard_error**2 + b.standard_error**2
     is_estimable = first.variance and second.variance and apart and not sample.is_simple
     factor = max((a - b).standard_error ** 2 / apart, 0.01) if is_estimable else 1
+    factor = round(factor, 9)  # The last digits would follow what the risks' rounding hides.
     first, second = (Proportion(risk, size / factor) for risk, size in (first, second))
     return [first], [second], _degrees(sample, a - b)
 
 
 def _degrees(sample: Sample, fit: Fit) -> float:
-    return math.inf if sample.is_simple else fit.degrees
+    return math.inf if sample.is_simple else drop_outs.as_shown(sample, fit).degrees
 
 
 def _degrees_of_arm(sample: Sample, found: Findings, arm: int) -> float:

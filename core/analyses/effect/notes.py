@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from core.analyses.effect import drop_outs
 from core.analyses.effect.disclosure import A_FEW, MIDPOINT, small_side
 from core.analyses.effect.figures import IMBALANCE, Estimate
 from core.analyses.effect.imputation import count_imputations
@@ -96,6 +97,12 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
         yield "The interval and p-value are Welch's."
     else:
         yield "Intervals use the influence function's variance, and Student's t distribution."
+    if drop_outs.any_arm_lost_few(sample):
+        yield (
+            f"To protect privacy, where {drop_outs.A_FEW_LOST} people in an arm left before the "
+            "horizon, its risks were rounded to three decimals or finer, and its numbers at risk "
+            f"take those people as {drop_outs.TAKEN_AS}."
+        )
     if any(small_side(sample, arm) for arm in sample.arms):
         yield (
             f"To protect privacy, where {A_FEW} people in an arm had the event, or lacked it, the "

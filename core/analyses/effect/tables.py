@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy import special
 
+from core.analyses.effect import drop_outs
 from core.analyses.effect.disclosure import (
     COARSE_DEGREES,
     cannot_be_shown,
@@ -48,7 +49,7 @@ def tabulate_arm(
     mean, restricted = mean_of(sample, found, arm), None
     withheld, is_coarse = withheld_counts(sample, rows), bool(small_side(sample, rows))
     if events and not is_coarse:
-        free = found.times_lost[arm] * -events.horizon + events.horizon
+        free = drop_outs.as_shown(sample, found.times_lost[arm] * -events.horizon + events.horizon)
         middle, low, high = np.clip([free.estimate, *free.interval], 0, events.horizon)
         restricted = Figure(estimate=middle, interval=(low, high))
     competes = events and (events.status == COMPETING).any() and "competing_events" not in withheld
@@ -98,15 +99,20 @@ def _count_events(sample: Sample, rows: Mask) -> int | None:
 def _incidence(
     sample: Sample, events: Events, found: Findings, arm: int, final: Figure
 ) -> Iterator[RiskByTime]:
-    happened, times = sample.arms[arm] & events.by_horizon(EVENT), CURVE_TIMES * events.horizon
+    rows = sample.arms[arm]
+    happened, times = rows & events.by_horizon(EVENT), CURVE_TIMES * events.horizon
     counts = [sample.people(happened & (events.time <= time)) for time in times]
     risk = 0.0
     for place in _group_ends(np.diff(counts, prepend=0))[:-1]:
         fit = found.incidence[arm][place]
+        estimate, degrees = min(max(risk, fit.estimate), final.estimate), fit.degrees
+        size = max(estimate * (1 - estimate), 1e-6) / max(fit.standard_error**2, 1e-12)
+        if drop_outs.few_lost(sample, rows, before=times[place]):
+            estimate, size = drop_outs.rounded_risk(Proportion(estimate, size), sample.people(rows))
+            degrees = drop_outs.to_digits(degrees, 1)
         # The estimates at different times need not rise, though the truth must.
-        risk = min(max(risk, fit.estimate), final.estimate)
-        size = max(risk * (1 - risk), 1e-6) / max(fit.standard_error**2, 1e-12)
-        interval = wilson_interval(Proportion(risk, size), fit.degrees)
+        risk = min(max(risk, estimate), final.estimate)
+        interval = wilson_interval(Proportion(risk, size), degrees)
         yield RiskByTime(time=float(f"{times[place]:.12g}"), risk=risk, interval=interval)
     yield RiskByTime(time=events.horizon, risk=final.estimate, interval=final.interval)
 
@@ -116,6 +122,8 @@ def _at_risk(sample: Sample, events: Events, rows: Mask) -> Iterator[AtRisk]:
     everyone = sample.people(rows)
     for time in _round_times(events.horizon):
         people = sample.people(rows & (events.time >= time))
+        if lost := drop_outs.few_lost(sample, rows, before=time):
+            people = max(people + lost - drop_outs.TAKEN_AS, 0)
         nearest = min(SMALLEST_GROUP * round(people / SMALLEST_GROUP), everyone)
         yield AtRisk(time=time, people=nearest if time else everyone)
 

@@ -288,7 +288,7 @@ def test_the_missing_outcomes_of_a_few_subjects_are_left_out(rng, gaps, kept):
 
 
 @pytest.mark.parametrize("randomised", [False, True])
-def test_those_at_risk_do_not_tell_a_few_drop_outs_from_none(randomised):
+def test_those_at_risk_do_not_count_a_few_drop_outs(randomised):
     def at_risk(lost):
         time = np.tile(np.r_[np.linspace(1, 99, 43), np.full(160, 150.0)], 2)
         time[406 - lost :] = 50
@@ -296,8 +296,8 @@ def test_those_at_risk_do_not_tell_a_few_drop_outs_from_none(randomised):
         arm = cohort(table, randomised=randomised, **FOLLOW_UP).arms[1]
         return [point.people for point in arm.at_risk]
 
-    assert at_risk(0) == at_risk(1) == [203, 195, 185, 175, 170, 160]
-    assert at_risk(4)[-1] == at_risk(5)[-1] == 155
+    assert at_risk(0) == [203, 195, 185, 175, 170, 160]
+    assert at_risk(1) == at_risk(4) == at_risk(5) == [203, 195, 185, 175, 165, 155]
 
 
 def test_many_gaps_at_a_few_sites_are_weighted_for(rng):

@@ -1,0 +1,72 @@
+"""A result does not give back the number of an arm's few drop-outs, and stays accurate."""
+
+import numpy as np
+import pytest
+from statsmodels.duration.survfunc import SurvfuncRight
+
+from benchmarks.simulated import table_of
+from tests.core.analyses.effect.asking import effect
+
+HORIZON = 365
+
+
+def followed(left, size=200, events=35):
+    """In the second arm, people without the event leave at the times in `left`."""
+    arm, place = np.divmod(np.arange(2 * size), size)
+    count = np.where(arm, events, size // 3)
+    time = np.where(place < count, 350 * (place + 1) / (count + 1), 500)
+    time[2 * size - len(left) :] = left
+    return table_of(t=arm, y=place < count, time=time, g=place % 2)
+
+
+def analysed(table, **request):
+    follow_up = {"time": "time", "horizon": HORIZON}
+    return effect(table, adjust_for=(), follow_up=follow_up, event=1, **request)
+
+
+def shown(result):
+    return result.model_dump(exclude={"provenance"})
+
+
+@pytest.mark.parametrize("randomised", [False, True])
+@pytest.mark.parametrize(("size", "events"), [(200, 35), (43, 7), (40, 2), (40, 0)])
+@pytest.mark.parametrize("lost", [1, 2, 3, 4])
+def test_every_figure_fits_five_drop_outs_as_well(lost, size, events, randomised):
+    left = [40, 110, 180, 250][:lost]
+    few, five = (
+        analysed(followed(times, size, events), randomised=randomised)
+        for times in (left, left + [360] * (5 - lost))
+    )
+    assert shown(few) == shown(five)
+
+
+def test_the_digits_do_not_tell_one_early_drop_out_from_two_later_ones():
+    def figures(left):
+        result = analysed(followed(left), randomised=True)
+        return result.arms[1].mean, result.arms[1].interval, result.effect, result.risk_ratio
+
+    assert figures([20]) == figures([180, 190]) != figures([])
+
+
+def test_a_curve_hides_the_first_few_of_many_drop_outs():
+    arm = analysed(followed([20, 30] + [340] * 10), randomised=True).arms[1]
+    assert [point.risk == round(point.risk, 3) for point in arm.incidence[-2:]] == [True, False]
+
+
+@pytest.mark.parametrize(("size", "step"), [(40, 0.001), (200, 0.001), (5000, 0.0001)])
+def test_the_risk_is_kaplan_and_meier_s_to_rounding(size, step):
+    table = followed([40, 110, 180], size, events=size // 6)
+    result = analysed(table, randomised=True)
+    curve = SurvfuncRight(*(table.column(name).values[size:] for name in ("time", "y")))
+    assert result.arms[1].mean == pytest.approx(1 - curve.surv_prob[-1], abs=step / 2)
+    assert result.effect.estimate == result.arms[1].mean - result.arms[0].mean
+    assert "1 to 5 people in an arm left" in " ".join(result.methods)
+
+
+@pytest.mark.parametrize("lost", [0, 6])
+def test_other_studies_are_exact(lost):
+    table = followed([100] * lost)
+    result = analysed(table, randomised=True)
+    curve = SurvfuncRight(*(table.column(name).values[200:] for name in ("time", "y")))
+    assert result.arms[1].mean == pytest.approx(1 - curve.surv_prob[-1], abs=1e-9)
+    assert "privacy" not in " ".join(result.methods)
