@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from core.analyses.effect import notes, tables
+from core.analyses.effect import drop_outs, notes, tables
 from core.analyses.effect.checks import check_request, check_treatment
 from core.analyses.effect.compliance import hides_treatment
 from core.analyses.effect.disclosure import check_arms_can_be_shown, check_groups_can_be_shown
@@ -61,7 +61,7 @@ def plan_study(spec: EffectSpec, table: Table) -> Study:
     if found.instrument or found.mediators:
         check_groups_can_be_shown(sample, _grouped_by(sample, found))
     check_arms_can_be_shown(sample)
-    return Study(spec, found, sample, rows)
+    return Study(spec, found, drop_outs.with_drop_outs_hidden(sample), rows)
 
 
 def _grouped_by(sample: Sample, found: Identification) -> list[Measure]:

@@ -1,30 +1,36 @@
 """A few people who were lost to follow-up, whose number exact figures would give back.
 
-A search over the ways in which they could have left finds the one that fits all of a Kaplan–Meier
-risk's digits. So such figures keep only the digits that a paper prints.
+One who leaves after the last event changes no risk, so risks set only a lower bound on that number.
+But a search would find the drop-outs that fit all of a risk's digits, so it keeps only a few.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
 from core.analyses.effect.proportions import Proportion
-from core.analyses.effect.sample import CENSORED, Sample
+from core.analyses.effect.sample import CENSORED, EVENT, Sample
 from core.analyses.effect.scores import Fit
 from core.base import SMALLEST_GROUP, Mask
 
 _FEW = range(1, SMALLEST_GROUP + 1)
-"""Five too, or a risk that fewer than four could not explain would fix the count."""
+"""Five too, or a lower bound of four would fix the number."""
 
 A_FEW_LOST = f"{_FEW[0]} to {_FEW[-1]}"
 TAKEN_AS = (_FEW[0] + _FEW[-1]) // 2
 _PARTS = 1000
+_AT_LAST_VISIT = 0.1  # Of an arm's events.
 
 
 def few_lost(sample: Sample, rows: Mask, before: float | None = None) -> int:
-    """How many left without an event before this time or the horizon, if they are few. Else 0."""
+    """How many left without an event before this time or the horizon, if they are few. Else 0.
+
+    Rows are counted, since a few subjects may be sites that lost many patients.
+    """
     if (events := sample.events) is None:
         return 0
     left = events.time < (events.horizon if before is None else before)
-    count = sample.people(rows & left & (events.status == CENSORED))
+    count = int((rows & left & (events.status == CENSORED)).sum())
     return count if count in _FEW else 0
 
 
@@ -32,19 +38,42 @@ def any_arm_lost_few(sample: Sample) -> bool:
     return any(few_lost(sample, arm) for arm in sample.arms)
 
 
-def rounded_risk(found: Proportion, people: int) -> Proportion:
-    """To three decimals, or to half a person where that is finer."""
-    parts = max(_PARTS, 2 * people)
-    risk = round(found.risk * parts) / parts
-    return Proportion(risk if 0 < risk < 1 else found.risk, max(round(found.size), 1))
+def is_counted_by_visits(sample: Sample, arm: Mask) -> bool:
+    """Where events heap at the horizon, no one can leave after them, and every drop-out shows."""
+    if not (sample.events and few_lost(sample, arm)):
+        return False
+    times = sample.events.time[arm & sample.events.by_horizon(EVENT)]
+    return bool((times == sample.events.horizon).sum() > max(1, _AT_LAST_VISIT * len(times)))
+
+
+def with_drop_outs_hidden(sample: Sample) -> Sample:
+    """In each such arm, `TAKEN_AS` people without an event leave when the true drop-outs did."""
+    if (events := sample.events) is None:
+        return sample
+    time = events.time.copy()
+    for arm in (arm for arm in sample.arms if is_counted_by_visits(sample, arm)):
+        free = np.flatnonzero(arm & (events.status == CENSORED))
+        free = free[np.argsort(time[free], kind="stable")]
+        lost, leaving = free[: few_lost(sample, arm)], free[:TAKEN_AS]
+        middles = (np.arange(len(leaving)) + 0.5) / len(leaving)
+        times = np.quantile(time[lost], middles, method="inverted_cdf")
+        time[lost], time[leaving] = events.horizon, times
+    return replace(sample, events=replace(events, time=time))
+
+
+def rounded_risk(found: Proportion, events: Mask, rows: Mask) -> Proportion:
+    """To three decimals, or half a person if that is finer; or the plain share, if it is nearer."""
+    parts = max(_PARTS, 2 * int(rows.sum()))
+    risks = (float(events[rows].mean()), round(found.risk * parts) / parts or found.risk)
+    return Proportion(min(risks, key=lambda r: abs(r - found.risk)), max(round(found.size), 1))
 
 
 def as_shown(sample: Sample, fit: Fit) -> Fit:
-    """Five digits of a mean time or a hazard ratio follow the unknown times of the events."""
+    """Six digits of a mean time or a hazard ratio follow the unknown times of the events."""
     if not any_arm_lost_few(sample):
         return fit
     error = np.array([[to_digits(fit.standard_error, 3)]])
-    return Fit(to_digits(fit.estimate, 5), error, known_degrees=to_digits(fit.degrees, 1))
+    return Fit(to_digits(fit.estimate, 6), error, known_degrees=to_digits(fit.degrees, 1))
 
 
 def to_digits(value: float, digits: int) -> float:

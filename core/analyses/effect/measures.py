@@ -117,7 +117,7 @@ def _proportion(sample: Sample, found: Findings, arm: int) -> Proportion:
     # Few events say little of their own variance, so those seen to the end bound the size.
     known = weights * sample.events.is_known if sample.events else weights
     if drop_outs.few_lost(sample, rows):
-        known, seen = weights, 1 - drop_outs.TAKEN_AS / sample.people(rows)
+        known, seen = weights, 1 - drop_outs.TAKEN_AS / int(rows.sum())
     rarer = min(events, int(rows.sum()) - events)
     if not rarer:
         return Proportion(float(events > 0), seen * sample.effective_size(known))
@@ -135,8 +135,8 @@ def _risks(sample: Sample, found: Findings, arm: int) -> list[Proportion]:
     """One, unless the arm's count is withheld."""
     rows = sample.arms[arm]
     risks = disclosure.possible_risks(sample, rows, _proportion(sample, found, arm))
-    if drop_outs.few_lost(sample, rows):
-        return [drop_outs.rounded_risk(risk, sample.people(rows)) for risk in risks]
+    if drop_outs.few_lost(sample, rows) and not risks[1:]:
+        return [drop_outs.rounded_risk(risks[0], sample.outcome.values == 1, rows)]
     return risks
 
 

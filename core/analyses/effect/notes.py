@@ -103,6 +103,8 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
             "horizon, its risks were rounded to three decimals or finer, and its numbers at risk "
             f"take those people as {drop_outs.TAKEN_AS}."
         )
+    if any(drop_outs.is_counted_by_visits(sample, arm) for arm in sample.arms):
+        yield "So do its estimates, since with events at set visits they would give the number."
     if any(small_side(sample, arm) for arm in sample.arms):
         yield (
             f"To protect privacy, where {A_FEW} people in an arm had the event, or lacked it, the "

@@ -44,7 +44,10 @@ def _ask_about_a_status(spec: "EffectSpec", table: Table, unused: Unused) -> Non
         return
     if not may_be_any_time(outcome.values) or says_what_it_is(outcome.name):
         return
-    if flags := [f for f in unused.flags if names.is_status(f) or not says_what_it_is(f)]:
+    # Beside a named time, the status may be named after any disease.
+    is_named = names.is_time(outcome.name)
+    flags = [f for f in unused.flags if is_named or names.is_status(f) or not says_what_it_is(f)]
+    if flags:
         comparison = _comparison(spec, table)
         changes = {f: comparison.change_if_censored(_readings(unused.values(f))) for f in flags}
         if found := _by_change(changes):
@@ -59,11 +62,12 @@ def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     comparison = None
     ended: dict[str, float] = {}
     accrued: dict[str, float] = {}
-    for name, time in _times(outcome.name, unused, by_values=by_values) if totals else ():
+    for name, found in _times(outcome.name, unused, by_values=by_values) if totals else ():
         comparison = comparison or _comparison(spec, table)
+        time = found._replace(is_unexplained=found.is_unexplained and comparison.differs(found))
         # A trial's other outcomes differ by arm just as a time would, and may have a ceiling.
         if time.is_unexplained or time.is_evident or not spec.randomised:
-            readings = _either_way(outcome, statuses) if time.is_unexplained else statuses
+            readings = _either_way(outcome, statuses) if found.is_unexplained else statuses
             ended[name] = comparison.change_if_ended(readings, time)
         if time.is_unexplained or time.is_named or (time.is_evident and not spec.randomised):
             accrued[name] = comparison.change_if_accrued(totals, time)
@@ -102,19 +106,15 @@ def _times(outcome: str, unused: Unused, *, by_values: bool) -> Iterator[tuple[s
             is_unexplained = not says_what_it_is(name)
             fits = may_be_any_time if is_unexplained else partial(may_be_time, landmark=True)
             if (values := unused.values_if(name, fits)) is not None:
-                is_evident = ends_abruptly(values)
-                yield (
-                    name,
-                    Time(
-                        values, is_named=False, is_evident=is_evident, is_unexplained=is_unexplained
-                    ),
-                )
+                time = Time(values, is_named=False, is_evident=ends_abruptly(values))
+                yield name, time._replace(is_unexplained=is_unexplained)
 
 
 def _comparison(spec: "EffectSpec", table: Table) -> Comparison:
     typed = with_stated_types(spec, table)
     covariates = LazyColumns(identify(spec).adjust_for, typed.column, kept=0)
-    return Comparison(table.column(spec.outcome), compared_in(spec, typed), covariates)
+    outcome = table.column(spec.outcome)
+    return Comparison(outcome, compared_in(spec, typed), covariates, is_trial=spec.randomised)
 
 
 def compared_in(spec: "EffectSpec", table: Table) -> list[Column]:

@@ -108,7 +108,8 @@ def _incidence(
         estimate, degrees = min(max(risk, fit.estimate), final.estimate), fit.degrees
         size = max(estimate * (1 - estimate), 1e-6) / max(fit.standard_error**2, 1e-12)
         if drop_outs.few_lost(sample, rows, before=times[place]):
-            estimate, size = drop_outs.rounded_risk(Proportion(estimate, size), sample.people(rows))
+            so_far = happened & (events.time <= times[place])
+            estimate, size = drop_outs.rounded_risk(Proportion(estimate, size), so_far, rows)
             degrees = drop_outs.to_digits(degrees, 1)
         # The estimates at different times need not rise, though the truth must.
         risk = min(max(risk, estimate), final.estimate)
@@ -122,7 +123,7 @@ def _at_risk(sample: Sample, events: Events, rows: Mask) -> Iterator[AtRisk]:
     everyone = sample.people(rows)
     for time in _round_times(events.horizon):
         people = sample.people(rows & (events.time >= time))
-        if lost := drop_outs.few_lost(sample, rows, before=time):
+        if not sample.is_clustered and (lost := drop_outs.few_lost(sample, rows, before=time)):
             people = max(people + lost - drop_outs.TAKEN_AS, 0)
         nearest = min(SMALLEST_GROUP * round(people / SMALLEST_GROUP), everyone)
         yield AtRisk(time=time, people=nearest if time else everyone)

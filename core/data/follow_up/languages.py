@@ -8,10 +8,10 @@ _WORDS = {
     "obito morte decesso deceduto overleden zgon смерть 死亡",
     "event": "ereignis événement evenement evento событие 结局",
     "follow up": "beobachtungsdauer beobachtungszeit nachbeobachtung nachbeobachtungszeit suivi "
-    "seguimiento seguimento acompanhamento 随访时间 観察期間",
+    "recul seguimiento seguimento acompanhamento 随访时间 観察期間",
     "survival time": "überlebenszeit ueberlebenszeit survie supervivencia sobrevida "
     "sopravvivenza overleving выживаемость 生存时间 生存期間",
-    "time": "zeit durée duree tiempo duración tijd czas время",
+    "time": "zeit durée duree aika tiempo duración tijd czas время",
     "days": "tage jours días giorni dagen",
     "months": "monate mois meses mesi maanden",
     "years": "jahre années años anos anni jaren",

@@ -10,38 +10,46 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
-from core.data.follow_up.languages import in_english
-from core.data.follow_up.names import is_of_a_stay
+from core.data.follow_up.names import is_of_a_stay, without_period
 
 _FEWEST_LETTERS = 4  # Almost any three start some word.
 _LONGEST_SUFFIX = 3
-_RAREST = 50  # The count that the dictionary gives to words that it hardly met.
 _OCCASION = re.compile(r" (at )?(follow ?up|fu)$")
-_IN_UNITS = re.compile(r"time|days|weeks|months|years|at risk|\b(yrs|mos|mths|wks|f ?u|event)\b")
-_OF_A_LENGTH = re.compile(
-    r"foll|surv|obs[^t]|monit|track|watch|seen|contact|enrol|regist|member|elig|cover|expo|stud"
-    r"|trial|cohort|person|period|dura|span|interval|window|leng|elaps|tenure|reten|retain|since"
-    r"|until|life|live[^r]|alive|start|stop|exit|last|final|offset|clock|wait|delay|laten|temp[os]"
-    r"|hour|week|month|year|quarter|cycle|wave|round|death|cens|(day|end|gap|lag|len)$"
+_OF_TIME = re.compile(
+    r"time|days|weeks|months|years|at risk|foll|surviv|obser|durat|enrol|contact|since|until|elaps"
+    r"|censor|\b(yrs|mos|mths|wks|f ?u|event)\b"
 )
+_MAY_BE_OF_TIME = re.compile(
+    r"surv|obs[^t]|monit|track|watch|seen|regist|member|elig|cover|expo|stud|trial|cohort|person"
+    r"|period|dur|span|interval|window|leng|tenure|reten|retain|life|live[^r]|alive|start|stop|exit"
+    r"|last|final|offset|clock|wait|delay|laten|temp[os]|hour|week|month|year|quarter|cycle|wave"
+    r"|round|death|cens|(day|end|gap|lag|len)$"
+)
+"""These count only as a name's main word."""
+_FROM_THEN_ON = re.compile(r"\b(since|after|post|from|to)\b")
 _SAYS_NOTHING = re.compile(
     r"var(iable)?|col(umn)?|field|item|feature|attr(ibute)?|question|unnamed|val(ue)?|num(ber|eric)?"
     r"|data|measure(ment)?|result|outcome|response|target|total|overall|patient|subject|derived"
     r"|flag|indicator|status"
 )
-_ABBREVIATION = re.compile(r"(?![td]|fu|py|ob|os)[a-z]{2,5}(?<![tdmy])(?<!yr|mo|wk|fs|fu)")
+_ABBREVIATION = re.compile(r"(?![td]|.*fu|py|ob|os)[a-z]{2,5}(?<![tdmy])(?<!yr|mo|wk|fs)")
 """One that neither starts nor ends as those of time, days, months, years or follow-up do."""
-_OF_A_MEASUREMENT = re.compile(r"[wh]t|hct|tsh|dbp|hamd|gad|pre\w+")
+_CLINICAL = re.compile(
+    r"\b([wh]t|hr?c?t|plt|tg|tsh|dbp|ap?tt|dlco|bmd|imd|das|dlqi|hamd|cesd|gad|mwd|pre[a-z]+"
+    r"|charlson|elixhauser|gleason|pack years|(pro|prothrombin |operati[a-z]+ |sleep )time"
+    r"|quality of life|comorbid[a-z]+)\b"
+)
+"""Common measurements that no dictionary has, or that sound like a time."""
 
 
 def says_what_it_is(name: str) -> bool:
     """True of `horsepower`, `educ` and `fev1`. False of `V4`, `seuranta`, `ptd` and `days_seen`."""
-    phrase = _OCCASION.sub("", in_english(name))
-    words = (word for word in re.findall(r"[^\W\d]+", phrase) if not _SAYS_NOTHING.fullmatch(word))
-    word = max(words, key=len, default="")
-    if _IN_UNITS.search(phrase) or _OF_A_LENGTH.match(word):
-        return is_of_a_stay(phrase)
-    return bool(_ABBREVIATION.fullmatch(word) or _OF_A_MEASUREMENT.fullmatch(word) or _reads(word))
+    words = re.findall(r"[^\W\d]+", _OCCASION.sub("", without_period(name)))
+    main = max((word for word in words if not _SAYS_NOTHING.fullmatch(word)), key=len, default="")
+    rest = _CLINICAL.sub("", phrase := " ".join(words))
+    if _OF_TIME.search(rest) or (main in rest and _MAY_BE_OF_TIME.match(main)):
+        return is_of_a_stay(phrase) and not _FROM_THEN_ON.search(phrase)
+    return rest != phrase or bool(_ABBREVIATION.fullmatch(main)) or _reads(main)
 
 
 def _reads(letters: str) -> bool:
@@ -60,4 +68,4 @@ def _next_word(letters: str) -> str:
 
 @cache
 def _english() -> list[str]:
-    return sorted(word for word, count in SpellChecker().word_frequency.items() if count > _RAREST)
+    return sorted(SpellChecker())

@@ -24,6 +24,7 @@ _MOSTLY = 0.7  # Nearly everyone has a time.
 
 # In standard errors.
 _SIGNIFICANT = 1.96
+_HINT = 1
 _MOVED = 0.5
 _CLEARLY_MOVED = 3
 
@@ -50,7 +51,7 @@ class Time(NamedTuple):
     is_evident: bool
     """By its name, or else by its end."""
     is_unexplained: bool = False
-    """Its name does not say what else it is, so no shape rules it out."""
+    """Its name does not say what else it is, so its shape is not held against it."""
 
 
 def ends_abruptly(values: Floats) -> bool:
@@ -90,9 +91,23 @@ class Comparison:
     """
 
     def __init__(
-        self, outcome: Column, compared: Sequence[Column], covariates: Sequence[Column]
+        self,
+        outcome: Column,
+        compared: Sequence[Column],
+        covariates: Sequence[Column],
+        *,
+        is_trial: bool,
     ) -> None:
         self._outcome, self._compared, self._covariates = outcome, compared, covariates
+        # A trial's arms are seldom followed unequally, so a hint of it is not enough there.
+        self._hint = _SIGNIFICANT if is_trial else _HINT
+
+    def differs(self, time: Time) -> bool:
+        """Whether the time itself does. Its rate of ending would, even if it were noise."""
+        if not (has := self._having(time)).any():
+            return False
+        ranks = stats.rankdata(time.values[self._rows[has]])
+        return bool(_differs(ranks, self._terms[has], self._hint).any())
 
     def change_if_ended(self, statuses: Sequence[Floats], time: Time) -> float:
         """If the event ends the time. Each way to read the status has 1 for no event."""
@@ -120,7 +135,8 @@ class Comparison:
             time = np.where(np.isnan(status), np.nan, self._outcome.values)
             rows = self._rows[has := self._having(Time(time, is_named=False, is_evident=False))]
             if _could_be_time(time[rows], free := status[rows] == 1, any_shape=True):
-                changes.append(_if_censored(_without_slips(time[rows]), free, self._terms[has]))
+                lengths = _without_slips(time[rows])
+                changes.append(_if_censored(lengths, free, self._terms[has], self._hint))
         return max(changes)
 
     def _having(self, time: Time) -> Mask:
@@ -212,15 +228,18 @@ def _if_ended(time: Floats, free: Mask, terms: Floats) -> float:
     return _change(plain, timed, np.abs(ending) > _SIGNIFICANT, clearly)
 
 
-def _if_censored(time: Floats, free: Mask, terms: Floats) -> float:
+def _if_censored(time: Floats, free: Mask, terms: Floats, hint: float) -> float:
     shorter = time.mean() - time
     plain, timed = shorter @ terms / _errors(terms, shorter), _scores(time, ~free, terms)
-    # Any flag weakens a comparison by taking events away. Only a further change counts.
+    # Any flag takes events away, and a mean and a rate differ in power. So half of that will do.
     expected = np.sqrt(1 - free.mean()) * plain
-    is_further = np.abs(timed - expected) > np.sqrt(free.mean())
-    # A mean and a rate differ in power, so a difference stands if half of it does.
     stands = (np.abs(plain) > _SIGNIFICANT) & (2 * timed * expected > expected**2)
-    return _change(plain, timed, is_further, np.where(stands, np.inf, _CLEARLY_MOVED))
+    return _change(
+        plain,
+        timed,
+        _differs(free.astype(float), terms, hint),
+        np.where(stands, np.inf, _CLEARLY_MOVED),
+    )
 
 
 def _without_slips(time: Floats) -> Floats:
@@ -248,8 +267,12 @@ def _if_accrued(time: Time, total: Floats, terms: Floats, *, is_named_total: boo
         if abs(rate) <= margin or not (is_in_proportion or follows_it):
             return 0
     plain, timed = np.array([more, more - rate * longer]) @ terms / _errors(terms, more)
-    is_unequal = np.abs(longer @ terms) > _SIGNIFICANT * _errors(terms, longer)
-    return _change(plain, timed, is_unequal, _CLEARLY_MOVED)
+    return _change(plain, timed, _differs(longer, terms, _SIGNIFICANT), _CLEARLY_MOVED)
+
+
+def _differs(values: Floats, terms: Floats, errors: float) -> Mask:
+    centred = values - values.mean()
+    return np.asarray(np.abs(centred @ terms) > errors * _errors(terms, centred))
 
 
 def _errors(terms: Floats, centred: Floats) -> Floats:

@@ -53,11 +53,10 @@ def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
 def may_be_any_time(numbers: Floats) -> bool:
     """The same, more widely. One that starts late is cut off at an end, as no bell curve is."""
     levels, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
-    if not _are_lengths(levels, counts):
+    if not _are_lengths(levels, counts) or levels[0] > _LATEST * levels[-1]:
         return False
     ends = np.histogram(levels, 10, weights=counts)[0][[0, -1]]
-    latest = _LATEST if ends.max() >= _CUT_OFF * counts.sum() else _START
-    return bool(levels[0] <= latest * levels[-1])
+    return bool(levels[0] <= _START * levels[-1] or ends.max() >= _CUT_OFF * counts.sum())
 
 
 def _are_lengths(levels: Floats, counts: Ints) -> bool:

@@ -253,7 +253,7 @@ def test_nor_does_to_adjust_for_the_status():
         ("os_months", "V3", (None, "os_months")),
         ("days_on_study", "V3", (None, "days_on_study")),
         ("os_months", None, None),
-        ("days_to_discharge", "V3", None),
+        ("days_to_discharge", "V3", ("V3", "days_to_discharge")),
         ("follow_up", "V3", ("V3", "follow_up")),
         ("sbp_follow_up", "death", None),
         ("headache_days_followup", "smoker", None),

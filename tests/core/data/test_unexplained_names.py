@@ -34,6 +34,9 @@ from tests.core.data.test_possible_follow_up import renamed, with_drop_out
         "f/u mths",
         "dias_hasta_evento",
         "total_followup",
+        "days_since_discharge",
+        "treatment_duration",
+        "lfup",
     ],
 )
 def test_codes_other_languages_and_words_for_a_length_explain_nothing(name):
@@ -54,6 +57,9 @@ def test_codes_other_languages_and_words_for_a_length_explain_nothing(name):
         "length_of_stay",
         "sbp_at_follow_up",
         "AlcoholDay",
+        "pain_12_weeks",
+        "das28",
+        "pack_years",
     ],
 )
 def test_words_and_abbreviations_of_something_else_do(name):
@@ -94,3 +100,30 @@ def test_an_outcome_is_not_a_total_over_its_own_baseline():
     before = rng.gamma(2, 5 + 3 * arm)
     assert asked({"V1": arm, "V3": rng.gamma(3, 2 + before / 6), "V4": before}) is None
     assert asked({"V1": arm, "V3": rng.gamma(3, before / 6), "V4": before}) == (None, "V4")
+
+
+def test_noise_beside_a_real_effect_is_seldom_asked_about():
+    def is_asked(seed):
+        rng = np.random.default_rng(seed)
+        arm = rng.integers(2, size=300)
+        noise = {"V4": rng.lognormal(4, 0.5, 300).round(1), "V5": rng.integers(2, size=300)}
+        columns = {"V1": arm, "V3": 1 * (rng.random(300) < 0.3 + 0.14 * arm), **noise}
+        columns["V6"] = rng.gamma(4, 1 + 0.2 * arm)
+        without = ({k: v for k, v in columns.items() if k != other} for other in ("V6", "V3"))
+        return [
+            bool(asked(each, outcome=o, randomised=True))
+            for each, o in zip(without, ("V3", "V6"), strict=True)
+        ]
+
+    assert np.mean([is_asked(seed) for seed in range(30)]) <= 0.05
+
+
+def test_a_named_time_may_be_censored_by_a_flag_of_any_name():
+    columns = renamed(with_drop_out(), V3="readmitted", V4="days_to_readmission")
+    del columns["V2"]
+    assert asked(columns, outcome="days_to_readmission") == ("readmitted", "days_to_readmission")
+
+
+def test_a_column_that_is_constant_but_for_its_last_digits_is_no_time():
+    columns = with_drop_out()
+    assert asked(columns | {"V4": 1 + np.finfo(float).eps * (np.arange(2000) ** 2 % 17)}) is None

@@ -1,5 +1,7 @@
 """A result does not give back the number of an arm's few drop-outs, and stays accurate."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
@@ -70,3 +72,31 @@ def test_other_studies_are_exact(lost):
     curve = SurvfuncRight(*(table.column(name).values[200:] for name in ("time", "y")))
     assert result.arms[1].mean == pytest.approx(1 - curve.surv_prob[-1], abs=1e-9)
     assert "privacy" not in " ".join(result.methods)
+
+
+def test_set_visits_give_the_figures_of_three_drop_outs():
+    def visits(lost):
+        arm = np.r_[np.full(6, 180), np.full(9, HORIZON), np.full(45, HORIZON)]
+        time = np.r_[arm, arm[: 60 - lost], np.full(lost, 180)]
+        table = table_of(t=np.repeat([0, 1], 60), y=np.tile(np.arange(60) < 15, 2), time=time)
+        return analysed(table, randomised=True)
+
+    first, *others = map(visits, range(1, 6))
+    assert [shown(other) for other in others] == [shown(first)] * 4
+    assert first.arms[1].mean == round(1 - 0.9 * (1 - 9 / 51), 3)
+    assert "set visits" in " ".join(first.methods)
+    assert visits(6).arms[1].mean == pytest.approx(1 - 0.9 * (1 - 9 / 48))
+
+
+@pytest.mark.parametrize("size", [390, 400])
+def test_rounding_makes_no_effect_of_equal_rare_events(size):
+    time = np.tile(np.r_[100.0, np.full(size - 1, 500)], 2)
+    time[-1] = 200
+    table = table_of(t=np.repeat([0, 1], size), y=np.tile(np.arange(size) < 1, 2), time=time)
+    assert analysed(table, randomised=True).risk_ratio.estimate == pytest.approx(1)
+
+
+def test_many_drop_outs_at_a_few_sites_are_not_a_few():
+    table = followed([100] * 40)
+    sites = replace(table, subject=np.arange(400.0) // 20)
+    assert "privacy" not in " ".join(analysed(sites, randomised=True).methods)
