@@ -29,6 +29,10 @@ def p_value(value: float) -> str:
     return f"= {value:#.2g}"
 
 
+def to_digits(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def significant(value: float) -> str:
     """Three significant digits, or all the whole ones."""
     return rounded(value, abs(value) / 10)

@@ -11,6 +11,7 @@ from app.tables.values import as_stored
 from core.base import Floats, InputError, Mask
 from core.data.account import suspect_values
 from core.data.table import ABOVE_LIMIT, OUTSIDE_WINDOW, PAST_LIMIT, Column
+from core.figures import to_digits
 
 _BOUNDS = {"min": np.greater_equal, "max": np.less_equal, "above": np.greater, "below": np.less}
 _OUTERMOST = 10
@@ -63,8 +64,8 @@ def _beyond(column: Column, limits: Limits) -> tuple[_Span, _Span]:
         return _ANYWHERE, _ANYWHERE
     low = levels[0] - np.diff(levels[:_OUTERMOST]).max(initial=0)
     high = levels[-1] + np.diff(levels[-_OUTERMOST:]).max(initial=0)
-    most = float(f"{low:.12g}") if limits.at_most is None else limits.at_most
-    least = float(f"{high:.12g}") if limits.at_least is None else limits.at_least
+    most = to_digits(low, 12) if limits.at_most is None else limits.at_most
+    least = to_digits(high, 12) if limits.at_least is None else limits.at_least
     # Where nothing that was measured is negative, as with a concentration, neither is <5.
     is_amount = levels[0] > 0 if limits.at_most is None else min(levels[0], most) >= 0
     return (0, max(0, most)) if is_amount else (-np.inf, most), (least, np.inf)

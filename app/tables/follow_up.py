@@ -49,7 +49,9 @@ class FollowUpSearch:
         return self._measured(name)[self._keep]
 
     def values_if(self, name: str, fits: Callable[[Floats], bool]) -> Floats | None:
-        return values[self._keep] if fits(values := self._measured(name)) else None
+        if name in self._statuses or not fits(values := self._measured(name)):
+            return None
+        return values[self._keep]
 
     def not_another_statuses(self, times: Sequence[str]) -> list[str]:
         fetch = self._measured

@@ -35,7 +35,7 @@ class Unused(Protocol):
         """In the rows that are analysed."""
 
     def values_if(self, name: str, fits: Callable[[Floats], bool]) -> Floats | None:
-        """The same, if the whole column fits."""
+        """The same, if the whole column fits. One with a status's few values is not fetched."""
 
     def not_another_statuses(self, times: Sequence[str]) -> list[str]:
         """Those of these times that go with no status but the one that is asked about."""

@@ -13,6 +13,7 @@ from core.analyses.effect.strategy import Identification
 from core.base import SMALLEST_GROUP, Floats, InputError, Ints, Refusal, check_distinct
 from core.data.table import Table
 from core.data.variables import MAX_COVARIATE_LEVELS
+from core.figures import to_digits
 
 MAX_TERMS = 400
 MAX_SUBGROUP_LEVELS = 12
@@ -215,7 +216,7 @@ def _check_horizon(sample: Sample, events: Events) -> None:
     if events.horizon > longest:
         # Rounded down, so that it is no one's own time.
         step = 10.0 ** (math.floor(math.log10(longest)) - 1) if longest else 1.0
-        offer = float(f"{math.floor(longest / step) * step:.2g}")
+        offer = to_digits(math.floor(longest / step) * step, 2)
         advice = f", and choose at most {offer:g}" if offer else ""
         raise Refusal(
             "horizon_too_long",

@@ -15,6 +15,7 @@ from core.analyses.effect.disclosure import A_FEW, MIDPOINT, are_few, has_few_on
 from core.analyses.effect.sample import Measure, Sample
 from core.analyses.effect.scores import Fit
 from core.base import Floats, Mask, Refusal
+from core.figures import to_digits
 
 _ERROR = 3
 """Of the fixed count, in people. Its interval then holds that of each count that it stands for."""
@@ -51,7 +52,7 @@ def find_strays(sample: Sample, instrument: Measure) -> list[Strays]:
             continue
         own, usual = (sample.weights[rows].sum() / sample.people(rows) for rows in (cell, group))
         # In full, a share could be known as one person's own weight.
-        share = float(f"{own / usual:.1g}") / sample.people(group)
+        share = to_digits(own / usual, 1) / sample.people(group)
         if share > _LARGEST_SHARE or are_few(sample, group & ~cell):
             raise too_large_a_part(sample, instrument)
         found.append(Strays(cell, sign * share))

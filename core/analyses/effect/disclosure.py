@@ -12,6 +12,7 @@ from core.analyses.effect.figures import Count
 from core.analyses.effect.proportions import Proportion
 from core.analyses.effect.sample import COMPETING, EVENT, Measure, Sample
 from core.base import SMALLEST_GROUP, Floats, Ints, Mask, Refusal
+from core.figures import to_digits
 
 _FEW = range(1, SMALLEST_GROUP)
 
@@ -80,7 +81,7 @@ def possible_risks(sample: Sample, rows: Mask, found: Proportion) -> list[Propor
         rarer = found.risk if side == "events" else 1 - found.risk
         share = rarer / int(_sides(sample, rows)[side].sum())
         # In full, a share could be known as one person's own weight.
-        each, size = (float(f"{figure:.2g}") for figure in (share, size))
+        each, size = (to_digits(figure, 2) for figure in (share, size))
     shares = (min(count * each, _HIGHEST_RISK) for count in _FEW)
     return [Proportion(share if side == "events" else 1 - share, size) for share in shares]
 

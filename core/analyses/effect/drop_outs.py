@@ -12,6 +12,7 @@ from core.analyses.effect.proportions import Proportion
 from core.analyses.effect.sample import CENSORED, EVENT, Sample
 from core.analyses.effect.scores import Fit
 from core.base import SMALLEST_GROUP, Mask
+from core.figures import to_digits
 
 _FEW = range(1, SMALLEST_GROUP + 1)
 """Five too, or a lower bound of four would fix the number."""
@@ -48,10 +49,11 @@ def is_counted_by_visits(sample: Sample, arm: Mask) -> bool:
 
 def with_drop_outs_hidden(sample: Sample) -> Sample:
     """In each such arm, `TAKEN_AS` people without an event leave when the true drop-outs did."""
-    if (events := sample.events) is None:
+    arms = [arm for arm in sample.arms if is_counted_by_visits(sample, arm)]
+    if not (arms and (events := sample.events)):
         return sample
     time = events.time.copy()
-    for arm in (arm for arm in sample.arms if is_counted_by_visits(sample, arm)):
+    for arm in arms:
         free = np.flatnonzero(arm & (events.status == CENSORED))
         free = free[np.argsort(time[free], kind="stable")]
         lost, leaving = free[: few_lost(sample, arm)], free[:TAKEN_AS]
@@ -74,7 +76,3 @@ def as_shown(sample: Sample, fit: Fit) -> Fit:
         return fit
     error = np.array([[to_digits(fit.standard_error, 3)]])
     return Fit(to_digits(fit.estimate, 6), error, known_degrees=to_digits(fit.degrees, 1))
-
-
-def to_digits(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")

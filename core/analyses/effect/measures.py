@@ -23,6 +23,7 @@ from core.analyses.effect.figures import (
 from core.analyses.effect.proportions import Proportion
 from core.analyses.effect.sample import Sample, kish_size
 from core.analyses.effect.scores import Fit
+from core.figures import to_digits
 
 _FEW_EVENTS = 10
 _LOG_RISK_RATIO_A_DEVIATION = 0.91
@@ -95,7 +96,7 @@ def sensitivity(sample: Sample, found: Findings, effect: Estimate) -> Sensitivit
         return None
     scale = found.bias_scale * sample.outcome.unit / sample.treatment.unit
     if drop_outs.any_arm_lost_few(sample):
-        scale = drop_outs.to_digits(scale, 2)
+        scale = to_digits(scale, 2)
 
     def strength(bias: float) -> float:
         return round(2 / (1 + math.hypot(1, 2 * scale / bias)), 6) if bias > 0 else 0.0

@@ -35,6 +35,7 @@ from core.analyses.effect.sample import COMPETING, EVENT, Events, Measure, Sampl
 from core.analyses.effect.survival import CURVE_TIMES
 from core.analyses.effect.weighting import Weighting
 from core.base import SMALLEST_GROUP, Floats, Ints, Mask
+from core.figures import to_digits
 
 _BIN_WIDTHS = (0.05, 0.1, 0.25, 0.5, 1, 2)
 _MOST_BINS = 24
@@ -110,11 +111,11 @@ def _incidence(
         if drop_outs.few_lost(sample, rows, before=times[place]):
             so_far = happened & (events.time <= times[place])
             estimate, size = drop_outs.rounded_risk(Proportion(estimate, size), so_far, rows)
-            degrees = drop_outs.to_digits(degrees, 1)
+            degrees = to_digits(degrees, 1)
         # The estimates at different times need not rise, though the truth must.
         risk = min(max(risk, estimate), final.estimate)
         interval = wilson_interval(Proportion(risk, size), degrees)
-        yield RiskByTime(time=float(f"{times[place]:.12g}"), risk=risk, interval=interval)
+        yield RiskByTime(time=to_digits(times[place], 12), risk=risk, interval=interval)
     yield RiskByTime(time=events.horizon, risk=final.estimate, interval=final.interval)
 
 
@@ -134,7 +135,7 @@ def _round_times(horizon: float) -> list[float]:
     least = horizon / _MOST_STRETCHES_AT_RISK
     power = 10.0 ** math.floor(math.log10(least))
     step = next(s * power for s in (1, 2, 5, 10) if s * power >= least)
-    return [*(float(f"{t:.12g}") for t in np.arange(0, horizon - 0.51 * step, step)), horizon]
+    return [*(to_digits(t, 12) for t in np.arange(0, horizon - 0.51 * step, step)), horizon]
 
 
 def _group_ends(people: Iterable[float]) -> list[int]:

@@ -17,6 +17,7 @@ from core.analyses.pair.paper.isomap import unit_range
 from core.analyses.pair.paper.templates import Template, signatures
 from core.analyses.pair.structures import Reading, Structure
 from core.base import Floats, Frozen
+from core.figures import to_digits
 from core.stats.dependence import measure_dependence
 
 Trait = Literal["ties", "scatter", "heavy_tail", "light_tail", "non_normality", "coupling", "bend"]
@@ -115,7 +116,7 @@ class Limits(Frozen):
         """Limits for these shapes, given a template of each generator that they came from."""
 
         def quantile(values: Iterable[float], share: float) -> float:
-            return float(f"{np.quantile(list(values), share):.3g}")
+            return to_digits(np.quantile(list(values), share), 3)
 
         at_most = {t: quantile((s.traits[t] for s in shapes), 1 - _TRIMMED) for t in _TOO_HIGH}
         at_most["ties"] += _TOLERATED_TIES

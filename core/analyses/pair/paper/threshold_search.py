@@ -7,9 +7,10 @@ from scipy import special
 
 from core.analyses.pair.paper.thresholds import RatioBounds, Regions, four_regions
 from core.base import Floats
+from core.figures import to_digits
 
 _EDGES = (*(step / 20 for step in range(1, 19)), 0.925, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999)
-_BOUNDS = tuple(float(f"{10 ** (step / 10):.2g}") for step in range(-100, -5))
+_BOUNDS = tuple(to_digits(10 ** (step / 10), 2) for step in range(-100, -5))
 _RATIOS = (1.25, 1.6, 2.0, 2.5, 4.0, 5.0, 10.0, 20.0, 50.0, *(10.0**power for power in range(2, 7)))
 # Each pair is blurred over this much of a log or logit scale, so that a threshold settles in the
 # middle of a gap and not against one pair.
