@@ -50,7 +50,13 @@ TRUE_PAIRS = {
 ROWS = (100, 300, 1_000, 5_000, 50_000)
 SHARES = (0.03, 0.15, 0.4, 0.7)
 LANDMARKS = ("entry, and drop-out", "drop-out alone")
-TIME_NAMES: tuple[dict[str, str], ...] = ({"number": "obs_days"}, {}, {"number": "poverty"})
+NAMES: dict[str, dict[str, str]] = {
+    "Time named": {"number": "obs_days"},
+    "Nameless": {},
+    "Abbreviated": {"number": "TAR", "status": "stroke"},
+    "Misnamed, beside `death`": {"number": "poverty", "status": "death"},
+    "Misnamed": {"number": "poverty"},
+}
 INDEPENDENT = Selection(subject=None)
 
 
@@ -207,14 +213,14 @@ def wrong_answers(repeats: int) -> None:
 def harder_cases(repeats: int) -> None:
     """The same share, where the time has a plain name, none, or that of something else."""
     rng = np.random.default_rng(2)
-    print("\n| Wrong answers | Jobs | Never asking | Time named | Nameless | Misnamed |")
-    print(f"{'|---' * 6}|")
+    print(f"\n| Wrong answers | Jobs | Never asking | {' | '.join(NAMES)} |")
+    print(f"{'|---' * (len(NAMES) + 3)}|")
     for case, make in HARDER.items():
         wrong = []
         for ends, rows, share, _ in product(ENDS, ROWS[:-1], SHARES[1:], range(repeats)):
             columns = [Column(*column) for column in make(rng, rows, ends, share).items()]
             significant = is_significant(nameless(columns), "V0", "V1", {"V1": "number"})
-            datasets = (nameless(columns, names) for names in TIME_NAMES)
+            datasets = (nameless(columns, names) for names in NAMES.values())
             found = (asked(d, "V0", d.columns[1].name, trial=case == A_TRIAL) for d in datasets)
             wrong.append([significant, *(significant and not each for each in found)])
         shares = np.mean(wrong, axis=0)

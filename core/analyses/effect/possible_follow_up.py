@@ -12,7 +12,7 @@ from core.base import Floats
 from core.data.column_types import with_stated_types
 from core.data.follow_up import names
 from core.data.follow_up.lengths import said_no_event
-from core.data.follow_up.meaning import says_what_it_is
+from core.data.follow_up.meaning import is_clinical, is_explained_beside, says_what_it_is
 from core.data.follow_up.possible import (
     Comparison,
     Time,
@@ -44,10 +44,8 @@ def _ask_about_a_status(spec: "EffectSpec", table: Table, unused: Unused) -> Non
         return
     if not may_be_any_time(outcome.values) or says_what_it_is(outcome.name):
         return
-    # Beside a named time, the status may be named after any disease.
-    is_named = names.is_time(outcome.name)
-    flags = [f for f in unused.flags if is_named or names.is_status(f) or not says_what_it_is(f)]
-    if flags:
+    # The status may be named after any disease.
+    if flags := [f for f in unused.flags if names.is_time(outcome.name) or not is_clinical(f)]:
         comparison = _comparison(spec, table)
         changes = {f: comparison.change_if_censored(_readings(unused.values(f))) for f in flags}
         if found := _by_change(changes):
@@ -103,7 +101,7 @@ def _times(outcome: str, unused: Unused, *, by_values: bool) -> Iterator[tuple[s
         if names.may_be_period_of(name, outcome):
             yield name, Time(unused.values(name), is_named=True, is_evident=True)
         elif by_values:
-            is_unexplained = not says_what_it_is(name)
+            is_unexplained = not is_explained_beside(name, outcome)
             fits = may_be_any_time if is_unexplained else partial(may_be_time, landmark=True)
             if (values := unused.values_if(name, fits)) is not None:
                 time = Time(values, is_named=False, is_evident=ends_abruptly(values))

@@ -10,9 +10,10 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
-from core.data.follow_up.names import is_of_a_stay, without_period
+from core.data.follow_up.languages import in_english
+from core.data.follow_up.names import is_event_or_total, is_of_a_stay, is_status, without_period
 
-_FEWEST_LETTERS = 4  # Almost any three start some word.
+_FEWEST_LETTERS = 4  # Almost any three are a word or start one, as `tar` and `rel` do.
 _LONGEST_SUFFIX = 3
 _OCCASION = re.compile(r" (at )?(follow ?up|fu)$")
 _OF_TIME = re.compile(
@@ -23,7 +24,7 @@ _MAY_BE_OF_TIME = re.compile(
     r"surv|obs[^t]|monit|track|watch|seen|regist|member|elig|cover|expo|stud|trial|cohort|person"
     r"|period|dur|span|interval|window|leng|tenure|reten|retain|life|live[^r]|alive|start|stop|exit"
     r"|last|final|offset|clock|wait|delay|laten|temp[os]|hour|week|month|year|quarter|cycle|wave"
-    r"|round|death|cens|(day|end|gap|lag|len)$"
+    r"|round|spell|remis|incub|death|cens|(day|end|gap|lag|len)$"
 )
 """These count only as a name's main word."""
 _FROM_THEN_ON = re.compile(r"\b(since|after|post|from|to)\b")
@@ -32,24 +33,42 @@ _SAYS_NOTHING = re.compile(
     r"|data|measure(ment)?|result|outcome|response|target|total|overall|patient|subject|derived"
     r"|flag|indicator|status"
 )
-_ABBREVIATION = re.compile(r"(?![td]|.*fu|py|ob|os)[a-z]{2,5}(?<![tdmy])(?<!yr|mo|wk|fs)")
-"""One that neither starts nor ends as those of time, days, months, years or follow-up do."""
 _CLINICAL = re.compile(
-    r"\b([wh]t|hr?c?t|plt|tg|tsh|dbp|ap?tt|dlco|bmd|imd|das|dlqi|hamd|cesd|gad|mwd|pre[a-z]+"
-    r"|charlson|elixhauser|gleason|pack years|(pro|prothrombin |operati[a-z]+ |sleep )time"
-    r"|quality of life|comorbid[a-z]+)\b"
+    r"\b(sex|edu|ses|imd|[wh]t|bmi|bsa|[sd]?bp|map|hr|rr|(s[ap]|p[av]|fi)c?o|pafi|lvef|ef|fev|fvc"
+    r"|dlco|bmd|hr?c?t|hg?b|hba|[rw]bl?c|plt|[hl]dl|chol|tg|alb|alp|bun|inr|ap?tt|tsh|ig[aegm]|cea"
+    r"|afp|apache|[sa]+ps|sofa|gcs|nihss|mmse|moca|adl|das|haq|vas|dlqi|hamd|cesd|bdi|phq|gad|mwd"
+    r"|htn|dm|chf|copd|ckd|charlson|elixhauser|gleason|karno[a-z]*|pack years|quality of life"
+    r"|(pro|prothrombin |operati[a-z]+ |sleep )time|comorbid[a-z]+|gender|(fe)?male|race|smoker)\b"
 )
-"""Common measurements that no dictionary has, or that sound like a time."""
+"""Common measurements and traits. Most are in no dictionary, or sound like a time."""
+_OF_BASELINE = re.compile(r"\bpre[a-z]+")
 
 
 def says_what_it_is(name: str) -> bool:
-    """True of `horsepower`, `educ` and `fev1`. False of `V4`, `seuranta`, `ptd` and `days_seen`."""
-    words = re.findall(r"[^\W\d]+", _OCCASION.sub("", without_period(name)))
+    """True of `horsepower`, `educ` and `fev1`. False of `V4`, `seuranta`, `TAR` and `days_seen`."""
+    words = _words(name)
     main = max((word for word in words if not _SAYS_NOTHING.fullmatch(word)), key=len, default="")
-    rest = _CLINICAL.sub("", phrase := " ".join(words))
+    rest = _OF_BASELINE.sub("", _CLINICAL.sub("", phrase := " ".join(words)))
     if _OF_TIME.search(rest) or (main in rest and _MAY_BE_OF_TIME.match(main)):
         return is_of_a_stay(phrase) and not _FROM_THEN_ON.search(phrase)
-    return rest != phrase or bool(_ABBREVIATION.fullmatch(main)) or _reads(main)
+    return rest != phrase or _reads(main)
+
+
+def is_explained_beside(name: str, outcome: str) -> bool:
+    """An event or a total has a time as a rule, so beside one a mere word is not believed."""
+    if not is_event_or_total(outcome):
+        return says_what_it_is(name)
+    # Its stay is the whole period of a death in hospital, and no part of one.
+    is_its_stay = is_status(outcome) and all(is_of_a_stay(in_english(n)) for n in (name, outcome))
+    return says_what_it_is(name) and (is_its_stay or is_clinical(name))
+
+
+def is_clinical(name: str) -> bool:
+    return bool(_CLINICAL.search(" ".join(_words(name))))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d]+", _OCCASION.sub("", without_period(name)))
 
 
 def _reads(letters: str) -> bool:
@@ -57,8 +76,7 @@ def _reads(letters: str) -> bool:
     if len(letters) >= _FEWEST_LETTERS and _next_word(letters).startswith(letters):
         return True
     ends = range(max(_FEWEST_LETTERS, len(letters) - _LONGEST_SUFFIX), len(letters))
-    starts = (letters[:end] for end in ends)
-    return len(letters) > 2 and any(_next_word(start) == start for start in (letters, *starts))
+    return any(_next_word(letters[:end]) == letters[:end] for end in ends)
 
 
 def _next_word(letters: str) -> str:

@@ -9,7 +9,7 @@ from core.data.table import ColumnType
 
 MOST_STATES = 5
 
-_UNITS = r"(time|days?|weeks?|months?|years?|yrs?|mos?)"
+_UNITS = r"(time|hours|days?|weeks?|months?|years?|yrs?|mos?)"
 _EVENTS = (
     r"(status|stat|events?|death|deaths|died|dead|deceased|alive|survived|mortality|vital|relapsed?"
     r"|recur\w*|progress\w*|failure|failed|censor\w*|cens|cnsr|delta|os|pfs|dfs|rfs|efs)"
@@ -45,7 +45,9 @@ _PLAIN_TIME = re.compile(rf"[a-z]?time\w?{_IN_UNITS}|t?stop|survival|aval|os|pfs
 _ANY_TIME = re.compile(
     rf"{_UNITS}|t|duration|(?!.*\b(sleep|screen|prothrombin|reaction|travel)\b).+ time"
 )
-_SPEAKS_OF_TIME = re.compile(rf"\b({_UNITS}|{_EVENTS}|surv\w*|fu|follow\w*|dur\w*|to|until)\b")
+_SPEAKS_OF_TIME = re.compile(
+    rf"\b({_UNITS}|{_EVENTS}|\w*time|surv\w*|fu|follow\w*|dur\w*|to|until)\b"
+)
 _MEASURED = re.compile(
     r"\b([kmnpu]g|[dm]l|[mu]mol|[cm]m|mmhg|iu|pct|percent(age|ile)?|ratio|level|conc\w*|titre|titer"
     r"|blood|serum|plasma|urine|volume|size|crp|troponin|(nt ?pro ?)?bnp|dimer|ferritin|lactate|psa"
@@ -108,7 +110,7 @@ def is_plainly_follow_up(name: str) -> bool:
 
 def is_censored_time(name: str) -> bool:
     """True of `futime` and `os_months`, and not of `days_to_discharge`, which may be complete."""
-    return bool(_CENSORED.fullmatch(in_english(name)))
+    return bool(_CENSORED.fullmatch(words := in_english(name))) or words == "time"
 
 
 def is_no_time(name: str, unit: str | None = None) -> bool:
@@ -127,8 +129,8 @@ def is_of_a_stay(words: str) -> bool:
 
 
 def has_fixed_period(status: str) -> bool:
-    """A name such as `death_30d` says that everyone had the same period."""
-    return bool(_FIXED_PERIOD.search(in_english(status)))
+    """A name such as `death_30d` says that everyone had the same period. `y1` does not."""
+    return bool(_FIXED_PERIOD.search(in_english(status)) and without_period(status))
 
 
 def without_period(name: str) -> str:
@@ -174,6 +176,11 @@ def may_be_period_of(time: str, outcome: str) -> bool:
 def is_total(name: str) -> bool:
     """Whether it is a count or a sum over no fixed period, as `admissions` and `cost` are."""
     return bool(_TOTAL.fullmatch(in_english(name))) and not has_fixed_period(name)
+
+
+def is_event_or_total(name: str) -> bool:
+    """Whether it is named as one, and so needs a period. `smoking_status` is a trait."""
+    return is_total(name) or (is_status(name) and not _TRAIT.fullmatch(in_english(name)))
 
 
 def is_last_contact(date: str) -> bool:

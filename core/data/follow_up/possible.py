@@ -234,12 +234,10 @@ def _if_censored(time: Floats, free: Mask, terms: Floats, hint: float) -> float:
     # Any flag takes events away, and a mean and a rate differ in power. So half of that will do.
     expected = np.sqrt(1 - free.mean()) * plain
     stands = (np.abs(plain) > _SIGNIFICANT) & (2 * timed * expected > expected**2)
-    return _change(
-        plain,
-        timed,
-        _differs(free.astype(float), terms, hint),
-        np.where(stands, np.inf, _CLEARLY_MOVED),
-    )
+    # A flag that goes with neither the treatment nor the time is noise.
+    flag = free.astype(float)
+    matters = _differs(flag, terms, hint) | _differs(flag, shorter[:, None], hint + 1)
+    return _change(plain, timed, matters, np.where(stands, np.inf, _CLEARLY_MOVED))
 
 
 def _without_slips(time: Floats) -> Floats:

@@ -24,6 +24,7 @@ _CUT_OFF = 0.05  # The share of the rows in the first or last tenth of the range
 DAYS = 100
 FEWEST = 5
 _MOST_ZEROS = 0.05
+_MOST_AT_ONCE = 0.2  # In whole months, or of a relapse, many times are zero.
 _MOST_SLIPS = 3
 _SCORE = 3
 FINE = 30
@@ -42,7 +43,7 @@ class Fit(NamedTuple):
 def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
     """What can be told without a status. A few values below zero may be slips or codes."""
     levels, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
-    if not _are_lengths(levels, counts):
+    if not _are_lengths(levels, counts, _MOST_ZEROS):
         return False
     may_be_days = len(levels) > DAYS and counts[0] < _MOST_ZEROS * counts.sum()
     starts_low = levels[0] <= (_LANDMARK if landmark and may_be_days else _START) * levels[-1]
@@ -53,17 +54,17 @@ def may_be_time(numbers: Floats, *, landmark: bool = False) -> bool:
 def may_be_any_time(numbers: Floats) -> bool:
     """The same, more widely. One that starts late is cut off at an end, as no bell curve is."""
     levels, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
-    if not _are_lengths(levels, counts) or levels[0] > _LATEST * levels[-1]:
+    if not _are_lengths(levels, counts, _MOST_AT_ONCE) or levels[0] > _LATEST * levels[-1]:
         return False
     ends = np.histogram(levels, 10, weights=counts)[0][[0, -1]]
     return bool(levels[0] <= _START * levels[-1] or ends.max() >= _CUT_OFF * counts.sum())
 
 
-def _are_lengths(levels: Floats, counts: Ints) -> bool:
+def _are_lengths(levels: Floats, counts: Ints, most_zeros: float) -> bool:
     if len(levels) <= MOST_STATES:
         return False
     is_numbering = np.ptp(counts) == 0 and np.ptp(np.diff(levels)) == 0
-    has_few_zeros = counts[levels <= 0].sum() < _MOST_ZEROS * counts.sum()
+    has_few_zeros = counts[levels <= 0].sum() < most_zeros * counts.sum()
     return bool(levels[_MOST_SLIPS] >= 0 and has_few_zeros and not is_numbering)
 
 

@@ -111,8 +111,8 @@ def test_a_trial_s_secondary_outcome_with_a_ceiling_is_no_period():
 )
 def test_only_a_name_or_the_end_of_a_study_makes_a_column_the_period(name, is_asked):
     columns = with_a_count(np.random.default_rng(0), ROWS, "drop-out alone", 0.15)
-    columns[name] = columns.pop("number")
-    assert bool(asked(columns, "treatment", "status")) == is_asked
+    columns[name], columns["lesions"] = columns.pop("number"), columns.pop("status")
+    assert bool(asked(columns, "treatment", "lesions")) == is_asked
 
 
 @pytest.mark.parametrize("make", [with_a_count, with_a_second_event])

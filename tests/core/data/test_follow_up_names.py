@@ -6,8 +6,8 @@ from core.data.follow_up import names
 
 SUREST_FIRST = {
     "censored": "futime os_months follow_up_in_days days_on_study person_years member_months "
-    "total_days_followup time_at_risk observation_period suivi_mois",
-    "plainly follow-up": "follow_up time_to_death days_to_discharge time pfs",
+    "total_days_followup time_at_risk observation_period suivi_mois time",
+    "plainly follow-up": "follow_up time_to_death days_to_discharge pfs",
     "a span": "years pyrs exposure_years days_covered observation_time",
     "none": "sbp_followup sick_days_follow_up in_person_time icu_days year survey_days",
 }

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.follow_up_simulations import A_TRIAL, ENDS, HARDER
-from core.data.follow_up.meaning import says_what_it_is
+from core.data.follow_up.meaning import is_explained_beside, says_what_it_is
 from tests.core.data.test_follow_up_values import asked
 from tests.core.data.test_possible_follow_up import renamed, with_drop_out
 
@@ -37,6 +37,11 @@ from tests.core.data.test_possible_follow_up import renamed, with_drop_out
         "days_since_discharge",
         "treatment_duration",
         "lfup",
+        "edrel",
+        "TAR",
+        "LOS",
+        "srv",
+        "spell",
     ],
 )
 def test_codes_other_languages_and_words_for_a_length_explain_nothing(name):
@@ -79,12 +84,54 @@ def test_hardly_any_false_effect_of_a_nameless_cohort_goes_unasked(case):
     assert unasked <= 1
 
 
+@pytest.mark.parametrize(
+    ("outcome", "time"),
+    [
+        ("rel", "edrel"),
+        ("stroke", "TAR"),
+        ("stroke", "wbc_remtime"),
+        ("d1", "t1"),
+        ("y1", "V4"),
+        ("relapse", "poverty"),
+    ],
+)
+def test_a_name_that_only_seems_to_say_something_hides_no_time(outcome, time):
+    cohort = HARDER["A steeply rising rate of events"](
+        np.random.default_rng(5), 3000, "entry until the end", 0.4
+    )
+    columns = renamed(cohort, status=outcome, number=time)
+    assert asked(columns, "treatment", outcome) == (outcome, time)
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome", "is_explained"),
+    [
+        ("copper", "diabetes", True),
+        ("copper", "smoking_status", True),
+        ("copper", "death", False),
+        ("fev1", "death", True),
+        ("length_of_stay", "hospital_death", True),
+        ("length_of_stay", "death", False),
+        ("length_of_stay", "falls_in_hospital", False),
+    ],
+)
+def test_beside_an_event_or_a_total_few_names_are_believed(name, outcome, is_explained):
+    assert is_explained_beside(name, outcome) == is_explained
+
+
+def test_a_time_may_be_zero_for_many():
+    columns = with_drop_out()
+    columns["V4"] = np.floor(columns["V4"] / np.quantile(columns["V4"], 0.12))
+    assert asked(columns) == ("V3", "V4")
+
+
 def test_a_time_that_only_drop_out_cuts_short_is_asked_about_as_the_outcome():
     columns = {name: with_drop_out()[name] for name in ("V1", "V3", "V4")}
     assert asked(columns, outcome="V4") == ("V3", "V4")
     assert asked(columns, outcome="V4", follow_up=None) is None
     assert asked(renamed(columns, V4="walked"), outcome="walked") is None
     assert asked(renamed(columns, V3="smoker"), outcome="V4") is None
+    assert asked(renamed(columns, V3="stroke"), outcome="V4") == ("stroke", "V4")
 
 
 def test_a_flag_that_is_alike_in_the_arms_censors_nothing():
