@@ -19,7 +19,7 @@ _FEW = range(1, SMALLEST_GROUP + 1)
 
 A_FEW_LOST = f"{_FEW[0]} to {_FEW[-1]}"
 TAKEN_AS = (_FEW[0] + _FEW[-1]) // 2
-_PARTS = 1000
+_PARTS_IN_A_TRIAL = 1000
 _AT_LAST_VISIT = 0.1  # Of an arm's events.
 
 
@@ -40,8 +40,11 @@ def any_arm_lost_few(sample: Sample) -> bool:
 
 
 def is_counted_by_visits(sample: Sample, arm: Mask) -> bool:
-    """Where events heap at the horizon, no one can leave after them, and every drop-out shows."""
-    if not (sample.events and few_lost(sample, arm)):
+    """Where events heap at the horizon, no one can leave after them, and every drop-out shows.
+
+    A trial's risks are its finding, as its events are, and are never moved.
+    """
+    if sample.randomised or not (sample.events and few_lost(sample, arm)):
         return False
     times = sample.events.time[arm & sample.events.by_horizon(EVENT)]
     return bool((times == sample.events.horizon).sum() > max(1, _AT_LAST_VISIT * len(times)))
@@ -63,9 +66,9 @@ def with_drop_outs_hidden(sample: Sample) -> Sample:
     return replace(sample, events=replace(events, time=time))
 
 
-def rounded_risk(found: Proportion, events: Mask, rows: Mask) -> Proportion:
-    """To three decimals, or half a person if that is finer; or the plain share, if it is nearer."""
-    parts = max(_PARTS, 2 * int(rows.sum()))
+def rounded_risk(sample: Sample, found: Proportion, events: Mask, rows: Mask) -> Proportion:
+    """To half a person, and in a trial at least three decimals; or the plain share, if nearer."""
+    parts = max(2 * int(rows.sum()), _PARTS_IN_A_TRIAL if sample.randomised else 0)
     risks = (float(events[rows].mean()), round(found.risk * parts) / parts or found.risk)
     return Proportion(min(risks, key=lambda r: abs(r - found.risk)), max(round(found.size), 1))
 

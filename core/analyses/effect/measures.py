@@ -137,7 +137,7 @@ def _risks(sample: Sample, found: Findings, arm: int) -> list[Proportion]:
     rows = sample.arms[arm]
     risks = disclosure.possible_risks(sample, rows, _proportion(sample, found, arm))
     if drop_outs.few_lost(sample, rows) and not risks[1:]:
-        return [drop_outs.rounded_risk(risks[0], sample.outcome.values == 1, rows)]
+        return [drop_outs.rounded_risk(sample, risks[0], sample.outcome.values == 1, rows)]
     return risks
 
 

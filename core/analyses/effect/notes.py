@@ -98,13 +98,17 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
     else:
         yield "Intervals use the influence function's variance, and Student's t distribution."
     if drop_outs.any_arm_lost_few(sample):
+        step = "three decimals or finer" if sample.randomised else "half a person"
+        counted = f", and its numbers at risk take those people as {drop_outs.TAKEN_AS}"
         yield (
             f"To protect privacy, where {drop_outs.A_FEW_LOST} people in an arm left before the "
-            "horizon, its risks were rounded to three decimals or finer, and its numbers at risk "
-            f"take those people as {drop_outs.TAKEN_AS}."
+            f"horizon, its risks were rounded to {step}{'' if sample.is_clustered else counted}."
         )
     if any(drop_outs.is_counted_by_visits(sample, arm) for arm in sample.arms):
-        yield "So do its estimates, since with events at set visits they would give the number."
+        yield (
+            f"Its estimates take them as {drop_outs.TAKEN_AS}, since with events at set visits "
+            "they would give the number."
+        )
     if any(small_side(sample, arm) for arm in sample.arms):
         yield (
             f"To protect privacy, where {A_FEW} people in an arm had the event, or lacked it, the "

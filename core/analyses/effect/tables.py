@@ -110,7 +110,9 @@ def _incidence(
         size = max(estimate * (1 - estimate), 1e-6) / max(fit.standard_error**2, 1e-12)
         if drop_outs.few_lost(sample, rows, before=times[place]):
             so_far = happened & (events.time <= times[place])
-            estimate, size = drop_outs.rounded_risk(Proportion(estimate, size), so_far, rows)
+            estimate, size = drop_outs.rounded_risk(
+                sample, Proportion(estimate, size), so_far, rows
+            )
             degrees = to_digits(degrees, 1)
         # The estimates at different times need not rise, though the truth must.
         risk = min(max(risk, estimate), final.estimate)

@@ -74,16 +74,31 @@ def test_other_studies_are_exact(lost):
     assert "privacy" not in " ".join(result.methods)
 
 
-def test_set_visits_give_the_figures_of_three_drop_outs():
-    def visits(lost):
-        arm = np.r_[np.full(6, 180), np.full(9, HORIZON), np.full(45, HORIZON)]
-        time = np.r_[arm, arm[: 60 - lost], np.full(lost, 180)]
-        table = table_of(t=np.repeat([0, 1], 60), y=np.tile(np.arange(60) < 15, 2), time=time)
-        return analysed(table, randomised=True)
+def visits(lost, **request):
+    arm = np.r_[np.full(6, 180), np.full(9, HORIZON), np.full(45, HORIZON)]
+    time = np.r_[arm, arm[: 60 - lost], np.full(lost, 180)]
+    table = table_of(t=np.repeat([0, 1], 60), y=np.tile(np.arange(60) < 15, 2), time=time)
+    return analysed(table, **request)
 
+
+@pytest.mark.parametrize("lost", range(1, 6))
+def test_a_trial_with_set_visits_keeps_kaplan_and_meier_s_risk(lost):
+    assert visits(lost, randomised=True).arms[1].mean == round(1 - 0.9 * (1 - 9 / (54 - lost)), 3)
+
+
+@pytest.mark.parametrize(("size", "events"), [(20, 6), (20, 12), (50, 15), (50, 35)])
+def test_a_small_cohort_does_not_tell_how_many_left_before_the_last_event(size, events):
+    def risks(lost):
+        gaps = 350 * (np.arange(events) + 0.5) / (events + 1)
+        return {analysed(followed([gap] * lost, size, events)).arms[1].mean for gap in gaps}
+
+    assert risks(1) <= risks(2) | {events / size}
+
+
+def test_set_visits_give_a_cohort_the_figures_of_three_drop_outs():
     first, *others = map(visits, range(1, 6))
     assert [shown(other) for other in others] == [shown(first)] * 4
-    assert first.arms[1].mean == round(1 - 0.9 * (1 - 9 / 51), 3)
+    assert first.arms[1].mean == round(120 * (1 - 0.9 * (1 - 9 / 51))) / 120
     assert "set visits" in " ".join(first.methods)
     assert visits(6).arms[1].mean == pytest.approx(1 - 0.9 * (1 - 9 / 48))
 
