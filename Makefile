@@ -8,7 +8,9 @@ serve: .venv/.runtime
 	$(BIN)/tertium serve
 
 # By default the files with fewest tests run last, and the slowest are among them.
+# Two processes that each spin two BLAS threads on two cores fit models three times slower.
 test: .venv/.dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
