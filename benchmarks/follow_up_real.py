@@ -59,7 +59,7 @@ COHORTS = {
 
 def with_a_null_exposure(table: pd.DataFrame, status: str, time: str, seed: int) -> pd.DataFrame:
     rng, table = np.random.default_rng(seed), table.dropna(subset=[status, time]).copy()
-    no_event = table.groupby(status)[time].mean().idxmax()
+    no_event = max(table[status].unique(), key=lambda s: table[time][table[status] == s].mean())
     table["exposed"] = rng.integers(2, size=len(table))
     leaves = rng.exponential(table[time].median() * rng.choice([1, 2]), len(table))
     leaves = np.ceil(leaves) if (table[time] % 1 == 0).all() else leaves.round(3)
@@ -79,7 +79,7 @@ def is_significant(dataset: Dataset, outcome: str, **request: object) -> bool:
     except InputError:
         return False
     assert isinstance(result, EffectResult)
-    return result.effect.p_value < 0.05
+    return result.effect.p_value is not None and result.effect.p_value < 0.05
 
 
 def score(table: pd.DataFrame, status: str, time: str, seeds: range, path: Path) -> Counter[str]:

@@ -134,9 +134,10 @@ def _as_statuses(spec: "EffectSpec", outcome: Column) -> list[Floats]:
 
 
 def _either_way(outcome: Column, statuses: list[Floats]) -> list[Floats]:
-    """Under a name that says nothing, 1 may mean no event."""
-    is_plain = outcome.levels or names.is_status(outcome.name) or says_what_it_is(outcome.name)
-    return statuses if is_plain or not statuses else _readings(outcome.values)
+    """Under a name that tells of no event, as `V3` and `status` do, 1 may mean none."""
+    name = outcome.name
+    tells = names.is_an_ending(name) if names.is_status(name) else says_what_it_is(name)
+    return statuses if outcome.levels or tells or not statuses else _readings(outcome.values)
 
 
 def _readings(status: Floats, no_event: Sequence[float] = ()) -> list[Floats]:

@@ -178,6 +178,10 @@ def is_total(name: str) -> bool:
     return bool(_TOTAL.fullmatch(in_english(name))) and not has_fixed_period(name)
 
 
+def is_an_ending(name: str) -> bool:
+    return bool(ENDING.search(in_english(name)))
+
+
 def is_event_or_total(name: str) -> bool:
     """Whether it is named as one, and so needs a period. `smoking_status` is a trait."""
     return is_total(name) or (is_status(name) and not _TRAIT.fullmatch(in_english(name)))

@@ -119,6 +119,15 @@ def test_beside_an_event_or_a_total_few_names_are_believed(name, outcome, is_exp
     assert is_explained_beside(name, outcome) == is_explained
 
 
+@pytest.mark.parametrize("status", ["status", "vital_status", "delta"])
+def test_a_status_may_have_1_for_no_event(status):
+    cohort = HARDER["A flag whose 1 means no event"](
+        np.random.default_rng(5), 3000, "drop-out alone", 0.4
+    )
+    columns = renamed(cohort, status=status, number="V4")
+    assert asked(columns, "treatment", status) == (status, "V4")
+
+
 def test_a_time_may_be_zero_for_many():
     columns = with_drop_out()
     columns["V4"] = np.floor(columns["V4"] / np.quantile(columns["V4"], 0.12))
