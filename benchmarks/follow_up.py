@@ -28,6 +28,7 @@ from benchmarks.follow_up_simulations import (
     cohort,
     from_a_landmark,
     lookalike,
+    with_an_age,
 )
 from core.analyses.effect.result import EffectResult
 from core.analyses.effect.spec import EffectSpec
@@ -36,7 +37,6 @@ from core.base import InputError, Refusal
 from core.data.account import suspect_values
 from core.data.follow_up.lengths import ends_unequally, find_followed
 from core.data.guards import unequal_follow_up
-from core.data.question import StatedType
 from core.data.table import Column, Table
 from core.jobs import run_job
 
@@ -57,6 +57,7 @@ NAMES: dict[str, dict[str, str]] = {
     "Misnamed, beside `death`": {"number": "poverty", "status": "death"},
     "Misnamed": {"number": "poverty"},
 }
+AN_AGE = {"status": "cancer", "number": "age"}
 INDEPENDENT = Selection(subject=None)
 
 
@@ -103,16 +104,16 @@ def asked(dataset: Dataset, treatment: str, outcome: str, *, trial: bool = False
             raise
         status, time = (str(refusal.details[key]) for key in ("status_column", "time_column"))
         accrues = refusal.details["status_column"] is None and time != outcome
+        if age := refusal.details["age_column"]:
+            return Asked(status, str(age), is_possibility=True)
         return Asked(status, time, accrues or "only a possibility" in str(refusal))
     return None
 
 
-def is_significant(
-    dataset: Dataset, treatment: str, outcome: str, types: dict[str, StatedType] | None = None
-) -> bool:
-    """Whether the job finds an effect, once it is told to ignore follow-up."""
-    spec = EffectSpec(
-        treatment=treatment, outcome=outcome, adjust_for=(), follow_up=None, types=types or {}
+def is_significant(dataset: Dataset, treatment: str, outcome: str, **request: object) -> bool:
+    """Whether the interval excludes zero. False if the job is refused, as when it asks."""
+    spec = EffectSpec.model_validate(
+        {"treatment": treatment, "outcome": outcome, "adjust_for": (), **request}
     )
     try:
         result = run_job(*select(dataset, spec, INDEPENDENT))
@@ -197,7 +198,7 @@ def wrong_answers(repeats: int) -> None:
         columns = cohort(rng, rows, ends, share, dose=dose)
         columns = columns if ends == kind else from_a_landmark(columns)
         dataset = nameless([Column(*column) for column in columns.items()])
-        significant = is_significant(dataset, "V0", "V1")
+        significant = is_significant(dataset, "V0", "V1", follow_up=None)
         found = asked(dataset, "V0", "V1") if significant else None
         unseen = significant and (not found or found.is_possibility)
         treatment = "a dose" if dose else "two arms"
@@ -219,12 +220,33 @@ def harder_cases(repeats: int) -> None:
         wrong = []
         for ends, rows, share, _ in product(ENDS, ROWS[:-1], SHARES[1:], range(repeats)):
             columns = [Column(*column) for column in make(rng, rows, ends, share).items()]
-            significant = is_significant(nameless(columns), "V0", "V1", {"V1": "number"})
+            significant = is_significant(
+                nameless(columns), "V0", "V1", follow_up=None, types={"V1": "number"}
+            )
             datasets = (nameless(columns, names) for names in NAMES.values())
             found = (asked(d, "V0", d.columns[1].name, trial=case == A_TRIAL) for d in datasets)
             wrong.append([significant, *(significant and not each for each in found)])
         shares = np.mean(wrong, axis=0)
         print(f"| {case} | {len(wrong):,} | {' | '.join(f'{s:.1%}' for s in shares)} |", flush=True)
+
+
+def ages(repeats: int) -> None:
+    """The share of jobs that say that the treated have fewer events, beside an unadjusted `age`."""
+    rng = np.random.default_rng(4)
+    print("\n| `age` is that | Log of the true ratio | Jobs | Never asking | Tertium | Asked |")
+    print(f"{'|---' * 6}|")
+    for at_the_start, effect in product((False, True), (0, 0.3, -0.3)):
+        jobs = []
+        for rows, share, _ in product(ROWS[:-1], SHARES[1:], range(4 * repeats)):
+            columns = with_an_age(rng, rows, share, effect, at_the_start=at_the_start)
+            dataset = nameless([Column(*column) for column in columns.items()], AN_AGE)
+            is_lower = np.corrcoef(columns["treatment"], columns["status"])[0, 1] < 0
+            fewer = is_lower and is_significant(dataset, "V0", "cancer", follow_up=None)
+            found = bool(asked(dataset, "V0", "cancer"))
+            jobs.append((fewer, fewer and not found, found))
+        cells = " | ".join(f"{share:.1%}" for share in np.mean(jobs, axis=0))
+        kind = "At the start" if at_the_start else "At the onset or last contact"
+        print(f"| {kind} | {effect} | {len(jobs):,} | {cells} |", flush=True)
 
 
 def simulate(
@@ -248,7 +270,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--repeats", type=int, default=10)
-    parser.add_argument("--only", choices=("tables", "answers", "harder", "cohorts", "lookalikes"))
+    parts = ("tables", "answers", "harder", "ages", "cohorts", "lookalikes")
+    parser.add_argument("--only", choices=parts)
     options = parser.parse_args()
     if options.only in (None, "tables"):
         print(
@@ -261,6 +284,8 @@ def main() -> None:
         wrong_answers(options.repeats)
     if options.only in (None, "harder"):
         harder_cases(options.repeats)
+    if options.only in (None, "ages"):
+        ages(options.repeats)
     if options.only in (None, "cohorts"):
         simulate("Follow-up ends by: asked on status; on time", cohort, ENDS, options.repeats)
     if options.only in (None, "lookalikes"):

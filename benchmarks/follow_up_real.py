@@ -14,12 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from app.tables import Dataset, ReadOptions, read_dataset, select
-from benchmarks.follow_up import INDEPENDENT
-from core.analyses.effect.result import EffectResult
-from core.analyses.effect.spec import EffectSpec
-from core.base import InputError
-from core.jobs import run_job
+from app.tables import ReadOptions, read_dataset
+from benchmarks.follow_up import is_significant
 
 COHORTS = {
     "asaur/ashkenazi": [("brcancer", "age")],
@@ -69,19 +65,6 @@ def with_a_null_exposure(table: pd.DataFrame, status: str, time: str, seed: int)
     return table
 
 
-def is_significant(dataset: Dataset, outcome: str, **request: object) -> bool:
-    """False if the job is refused, as when it asks about follow-up."""
-    spec = EffectSpec.model_validate(
-        {"treatment": "exposed", "outcome": outcome, "adjust_for": (), **request}
-    )
-    try:
-        result = run_job(*select(dataset, spec, INDEPENDENT))
-    except InputError:
-        return False
-    assert isinstance(result, EffectResult)
-    return result.effect.p_value is not None and result.effect.p_value < 0.05
-
-
 def score(table: pd.DataFrame, status: str, time: str, seeds: range, path: Path) -> Counter[str]:
     counts = Counter[str]()
     for seed in seeds:
@@ -89,8 +72,9 @@ def score(table: pd.DataFrame, status: str, time: str, seeds: range, path: Path)
         dataset = read_dataset(path, ReadOptions())
         for role, outcome in {"status": status, "time": time}.items():
             counts["jobs"] += 1
-            if is_significant(dataset, outcome, follow_up=None):
-                counts.update({"never asking": 1, role: int(is_significant(dataset, outcome))})
+            if is_significant(dataset, "exposed", outcome, follow_up=None):
+                counts["never asking"] += 1
+                counts[role] += is_significant(dataset, "exposed", outcome)
     return counts
 
 

@@ -77,6 +77,21 @@ def with_the_time_as_outcome(
     return {name: columns[name] for name in ("treatment", "number", "status")}
 
 
+def with_an_age(rng: Rng, rows: int, share: float, effect: float, *, at_the_start: bool) -> Columns:
+    """The treated are younger. The age is that at the start, or at the onset or last contact."""
+    treated = 1.0 * rng.integers(2, size=rows)
+    age = np.clip(rng.normal(65 - rng.choice([5, 15]) * treated, 13), 18, 100)
+    if at_the_start:
+        risk = rng.logistic(size=rows) + rng.choice([0.03, 0.08]) * age + effect * treated
+        event = risk > np.quantile(risk, 1 - share)
+    else:
+        shape = rng.choice([2, 4, 7])
+        onset = (rng.exponential(size=rows) / np.exp(effect * treated)) ** (1 / shape)
+        onset *= np.quantile(age / onset, 1 - share)
+        event, age = onset < age, np.fmin(onset, age)
+    return {"treatment": treated, "status": 1.0 * event, "number": np.ceil(age)}
+
+
 A_TRIAL = "A trial whose arms are followed unequally"
 HARDER: dict[str, Callable[[Rng, int, str, float], Columns]] = {
     "A count": with_a_count,

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from app.tables.dataset import Summary
 from app.tables.values import without_codes
 from core.base import Floats, Mask
-from core.data.follow_up.names import MOST_STATES, is_no_time
+from core.data.follow_up.names import MOST_STATES, is_no_time, may_be_last_age
 from core.data.follow_up.search import Pair, is_nested, search_values
 from core.data.question import Question
 from core.data.table import Column
@@ -27,10 +27,14 @@ class FollowUpSearch:
         self._columns = {name: c for name, c in usable.items() if name not in spoken_for}
         types = spec.stated_types()
         self._statuses = [name for name, c in self._columns.items() if c.distinct <= MOST_STATES]
-        self._numbers = [
-            name
-            for name, c in self._columns.items()
-            if c.type == types.get(name, c.type) == "number" and not is_no_time(name, c.unit)
+        numbers = [
+            c for c in self._columns.values() if c.type == types.get(c.name, c.type) == "number"
+        ]
+        self._numbers = [c.name for c in numbers if not is_no_time(c.name, c.unit)]
+        self.ages = [
+            c.name
+            for c in numbers
+            if may_be_last_age(c.name) and c.distinct > MOST_STATES and c.name not in self._asked
         ]
 
     def followed(self) -> tuple[Pair, ...]:

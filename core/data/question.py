@@ -31,6 +31,10 @@ class Unused(Protocol):
     def numbers(self) -> Sequence[str]:
         """Those of numbers whose name and unit do not rule a time out."""
 
+    @property
+    def ages(self) -> Sequence[str]:
+        """Those that may be an age at the event or the last contact."""
+
     def values(self, name: str) -> Floats:
         """In the rows that are analysed."""
 

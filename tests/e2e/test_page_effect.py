@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.core.data.test_accrual import claims
+from tests.core.data.test_ages import relatives
 from tests.support.browser import (
     check_pictures_and_width,
     control,
@@ -125,3 +126,24 @@ def test_an_outcome_that_rests_on_follow_up_is_settled_by_a_click(
     expect(page.locator("#question-problem")).to_contain_text(said)
     press(page, choice)
     assert shown_job(page, server)["request"]["follow_up"] is None
+
+
+@pytest.mark.parametrize("is_the_time", [True, False])
+def test_an_age_that_may_be_the_follow_up_is_settled_by_a_click(page, server, is_the_time):
+    page.goto(server.page_url)
+    upload(page, table(3000, **relatives()))
+    page.get_by_role("radio", name="Effect").check()
+    control(page, "treatment").select_option("V1")
+    control(page, "outcome").select_option("cancer")
+    tick(control(page, "adjust_for"), "dose")
+    press(page, "Analyse")
+    expect(page.locator("#question-problem")).to_contain_text("age may be the age at cancer")
+    if is_the_time:
+        press(page, "All were followed from birth: use it as the time")
+        control(page, "follow_up.horizon").fill("60")
+        press(page, "Analyse")
+        low, high = shown_job(page, server)["result"]["effect"]["interval"]
+        assert low < 0 < high
+    else:
+        press(page, "It is the age at the start: adjust for it")
+        assert shown_job(page, server)["request"]["adjust_for"] == ["dose", "age"]

@@ -125,8 +125,35 @@ function chooseCensored({ column, levels }, { event }) {
   };
 }
 
-function chooseFollowUp({ column, status_column: status, time_column: time }, { adjust_for: covariates }) {
+function chooseFollowUp(question, { adjust_for: covariates, diagram }) {
+  const { column, status_column: status, time_column: time, age_column: age } = question;
   const equal = { text: "Everyone was followed equally long", change: { follow_up: null } };
+  const timedBy = (name, text) => ({
+    text,
+    change: {
+      outcome: status,
+      follow_up: { time: name },
+      ...(covariates && { adjust_for: covariates.filter((other) => other !== status && other !== name) }),
+    },
+    focus: "follow_up.horizon",
+  });
+  if (age) {
+    const adjust = {
+      text: "It is the age at the start: adjust for it",
+      change: { adjust_for: [...(covariates ?? []), age] },
+    };
+    return {
+      message:
+        `${age} may be the age at ${status} or at the last contact, and ignoring that can reverse ` +
+        "the effect. If it is, and not all were followed from birth, add a column of the time since " +
+        "the start, and upload the file again.",
+      choices: [
+        ...(diagram || covariates?.includes(age) ? [] : [adjust]),
+        timedBy(age, "All were followed from birth: use it as the time"),
+        equal,
+      ],
+    };
+  }
   if (!status && column !== time) {
     const seen = time
       ? `changes with ${time}, which may be a follow-up time and differs with the treatment`
@@ -163,15 +190,7 @@ function chooseFollowUp({ column, status_column: status, time_column: time }, { 
       `${status} and ${time} may be an event and the time for which each person was followed. ` +
       "If that is what they are, and the times differ, ignoring them can reverse the effect.",
     choices: [
-      {
-        text: `Use the time to ${status}`,
-        change: {
-          outcome: status,
-          follow_up: { time },
-          ...(covariates && { adjust_for: covariates.filter((name) => name !== status && name !== time) }),
-        },
-        focus: "follow_up.horizon",
-      },
+      timedBy(time, `Use the time to ${status}`),
       { text: `${time} is a plain measurement`, change: { follow_up: null } },
       ...(column === status ? [equal] : []),
     ],

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from core.base import Refusal
-from core.data.follow_up.names import has_fixed_period
+from core.data.follow_up.names import dates_an_end, has_fixed_period
 
 Evidence = Literal["names", "pattern", "possibility", "period"]
 
@@ -48,6 +48,21 @@ def about_a_date(outcome: str, date: str) -> Refusal:
     )
 
 
+def about_an_age(outcome: str, age: str) -> Refusal:
+    otherwise = "" if dates_an_end(age) else ". If it is the age at the start, adjust for it"
+    return _question(
+        outcome,
+        outcome,
+        None,
+        seen=f"may be an event in time, if {age!r} is the age at that event or the last contact.",
+        remedy="If it is, give the time since the start as `follow_up.time` with a "
+        "`follow_up.horizon`: the age itself will do only if everyone was followed from birth"
+        f"{otherwise}",
+        unless=_EQUAL,
+        age=age,
+    )
+
+
 def about_a_lone_time(outcome: str) -> Refusal:
     return _question(
         outcome,
@@ -77,14 +92,21 @@ def about_a_total(outcome: str, date: str) -> Refusal:
         outcome,
         None,
         None,
-        seen=f"may be a total over follow-up, beside the date {date!r}.",
+        seen=f"may be a total over follow-up, beside {date!r}, which may say when that ended.",
         remedy=f"If it is one, {_PER_TIME}",
         unless=_EQUAL,
     )
 
 
 def _question(
-    outcome: str, status: str | None, time: str | None, *, seen: str, remedy: str, unless: str
+    outcome: str,
+    status: str | None,
+    time: str | None,
+    *,
+    seen: str,
+    remedy: str,
+    unless: str,
+    age: str | None = None,
 ) -> Refusal:
     return Refusal(
         "follow_up_needed",
@@ -93,4 +115,5 @@ def _question(
         column=outcome,
         status_column=status,
         time_column=time,
+        age_column=age,
     )

@@ -35,14 +35,13 @@ def ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> None
     else:
         _ask_about_a_status(spec, table, unused)
         _ask_about_a_time(spec, table, unused)
+        _ask_about_an_age(spec, table, unused)
 
 
 def _ask_about_a_status(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     """Where people only drop out, no pattern shows that the outcome is itself a censored time."""
     outcome = table.column(spec.outcome)
-    if outcome.type != "number" or names.is_no_time(outcome.name, outcome.unit):
-        return
-    if not may_be_any_time(outcome.values) or says_what_it_is(outcome.name):
+    if outcome.type != "number" or not _may_be_censored(outcome):
         return
     # The status may be named after any disease.
     if flags := [f for f in unused.flags if names.is_time(outcome.name) or not is_clinical(f)]:
@@ -50,6 +49,13 @@ def _ask_about_a_status(spec: "EffectSpec", table: Table, unused: Unused) -> Non
         changes = {f: comparison.change_if_censored(_readings(unused.values(f))) for f in flags}
         if found := _by_change(changes):
             raise ask.about_a_pair(found[0], outcome.name, outcome.name, "possibility")
+
+
+def _may_be_censored(outcome: Column) -> bool:
+    if names.may_be_last_age(outcome.name):  # Nothing has an effect on an age at the start.
+        return True
+    is_other = names.is_no_time(outcome.name, outcome.unit) or says_what_it_is(outcome.name)
+    return not is_other and may_be_any_time(outcome.values)
 
 
 def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
@@ -73,6 +79,16 @@ def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
         raise ask.about_a_pair(outcome.name, own[0], outcome.name, "possibility")
     if periods := _by_change(accrued):
         raise ask.about_accrual(outcome.name, periods[0])
+
+
+def _ask_about_an_age(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    """In a study of relatives or a registry, `age` is often that at the onset or last contact."""
+    if spec.randomised or not unused.ages:
+        return
+    statuses, comparison = _as_statuses(spec, table.column(spec.outcome)), _comparison(spec, table)
+    for name in unused.ages if statuses else ():
+        if comparison.is_undone_by_age(statuses, unused.values(name)):
+            raise ask.about_an_age(spec.outcome, name)
 
 
 def _ask_about_a_period(spec: "EffectSpec", table: Table, unused: Unused) -> None:

@@ -45,7 +45,7 @@ def ask_about_follow_up(
         _ask_for_any_status(outcome, unused)
     if unused:
         ask_by_possibility(spec, table, unused)
-    _ask_about_dates(spec, is_a_status, {*dates, *filter(names.is_last_year, others)})
+    _ask_about_dates(spec, is_a_status, {*dates, *filter(names.dates_an_end, others)})
 
 
 def _ask_for_a_named_time(
@@ -108,6 +108,7 @@ def _ask_about_dates(spec: "EffectSpec", is_a_status: bool, dates: set[str]) -> 
     # A trial's arms join together, and most of its outcomes are taken at a set visit.
     bounds = dates if not spec.randomised else ends if names.is_status(own) else []
     if is_a_status and (found := names.dates_beside(own, bounds)):
-        raise ask.about_a_date(own, found[0])
+        about = ask.about_an_age if names.may_be_last_age(found[0]) else ask.about_a_date
+        raise about(own, found[0])
     if ends and names.is_total(own) and not spec.randomised:
         raise ask.about_a_total(own, ends[0])

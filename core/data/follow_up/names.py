@@ -72,6 +72,8 @@ _LAST_CONTACT = re.compile(
 _AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|follow ?up|\bdth|\b(fu|end|exit|event|death|dod)\b")
 _OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b|stay\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
+_AGE = re.compile(r"((attained|current|onset|exit|last|final|event|death) )?age(?!n)")
+_AT_THE_START = re.compile(r"entry|base|start|enrol|random|admi|index|recruit")
 ENDING = re.compile(
     r"dead|death|died|deceased|expired|discharg|recover|transplant|relaps|recurr|progress"
 )
@@ -191,10 +193,16 @@ def is_last_contact(date: str) -> bool:
     return bool(_LAST_CONTACT.search(in_english(date)))
 
 
-def is_last_year(name: str) -> bool:
-    """Whether it is the calendar year in which follow-up ended, as `year_of_death` is."""
+def may_be_last_age(name: str) -> bool:
+    """True of `age` and `age_dx`, and not of `age_at_entry` or `gestational_age`."""
+    return bool(_AGE.match(words := in_english(name)) and not _AT_THE_START.search(words))
+
+
+def dates_an_end(name: str) -> bool:
+    """Whether it says when follow-up ended, as `year_of_death` and `age_at_exit` do."""
     words = in_english(name)
-    return bool(re.search(r"\b(year|yr)\b", words) and _AN_END.search(words))
+    is_a_date = re.search(r"\b(year|yr)\b", words) or may_be_last_age(name)
+    return bool(is_a_date and _AN_END.search(words.removeprefix("age")))
 
 
 def dates_beside(status: str, dates: Iterable[str]) -> list[str]:

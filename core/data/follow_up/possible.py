@@ -37,6 +37,7 @@ _EXPLAINED = 0.1  # The share of its variance that the time explains within the 
 _LEAST_TOTAL = 0.5  # Of the mean.
 _OUTLAST = 0.1  # The share of the event-free that shows a period's end.
 _EARLIER = 0.4  # The chance that an event comes later than an event-free person's last contact.
+_AGE_GAP = 0.1  # The correlation of an age with the treatment.
 _UNLIKELY = 0.02
 _RISE = 2
 _TAIL = 4
@@ -118,6 +119,14 @@ class Comparison:
         any_shape = time.is_evident or time.is_unexplained
         fitting = (free for free in frees if _could_be_time(lengths, free, any_shape=any_shape))
         return max((_if_ended(lengths, free, self._terms[has]) for free in fitting), default=0)
+
+    def is_undone_by_age(self, statuses: Sequence[Floats], age: Floats) -> bool:
+        """If the age is that at the event or the last contact."""
+        has = self._having(Time(age, is_named=False, is_evident=False))
+        rows, terms = self._rows[has], self._terms[has]
+        frees = (status[rows] == 1 for status in statuses)
+        fitting = (free for free in frees if _could_be_time(age[rows], free, any_shape=True))
+        return any(_if_aged(age[rows], free, terms) for free in fitting)
 
     def change_if_accrued(self, totals: Sequence[Floats], time: Time) -> float:
         """If the outcome builds up over the time, as a count does, or a second event's chance."""
@@ -226,6 +235,28 @@ def _if_ended(time: Floats, free: Mask, terms: Floats) -> float:
     # A scale's mere link with the treatment would pass for a hidden effect.
     clearly = np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED
     return _change(plain, timed, np.abs(ending) > _SIGNIFICANT, clearly)
+
+
+def _if_aged(age: Floats, free: Mask, terms: Floats) -> bool:
+    """Rates by an age at the start tend to overshoot, and reverse the difference.
+
+    Such an age differs by arm with the event as without it. An age at the event differs less.
+    """
+    plain = _scores(np.zeros(len(age)), ~free, terms)
+    terms = terms * np.sign(plain)
+    timed = _scores(age, ~free, terms)
+    (gap, error), (at_event, event_error) = (_slopes(age[m], terms[m]) for m in (free, ~free))
+    differs = gap * terms[free].std(axis=0) > _AGE_GAP * age[free].std()
+    is_narrower = gap - at_event > _SIGNIFICANT * np.hypot(error, event_error)
+    is_undone = (np.abs(plain) > _SIGNIFICANT) & (timed < _SIGNIFICANT)
+    return bool((differs & is_undone & (is_narrower | (timed > -_SIGNIFICANT))).any())
+
+
+def _slopes(values: Floats, terms: Floats) -> tuple[Floats, Floats]:
+    """On each term, with its standard error."""
+    terms, values = terms - terms.mean(axis=0), values - values.mean()
+    squares = np.maximum((terms**2).sum(axis=0), 1e-9)
+    return values @ terms / squares, _errors(terms, values) / squares
 
 
 def _if_censored(time: Floats, free: Mask, terms: Floats, hint: float) -> float:

@@ -53,11 +53,13 @@ def test_a_status_is_asked_about_only_if_follow_up_differs_by_treatment():
     assert asked(registry(), "V2", instrument="V1") == ("V3", "V4")
 
 
-@pytest.mark.parametrize(("name", "is_asked"), [("AgeMonths", False), ("age_when_seen", True)])
-def test_a_plain_age_is_no_follow_up(name, is_asked):
+@pytest.mark.parametrize(
+    ("name", "time"), [("AgeMonths", None), ("age_when_seen", "age_when_seen")]
+)
+def test_a_plain_age_is_not_offered_as_the_time(name, time):
     columns = registry()
     columns[name] = columns.pop("V4")
-    assert bool(asked(columns)) == is_asked
+    assert asked(columns) == ("V3", time)
 
 
 def test_a_censored_time_is_always_asked_about():

@@ -1,0 +1,84 @@
+"""An age may be that at the event or the last contact, and so be the follow-up."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from benchmarks.follow_up_simulations import with_an_age
+from core.data.follow_up.names import dates_an_end, may_be_last_age
+from tests.core.data.test_follow_up_values import asked
+from tests.core.data.test_possible_follow_up import renamed
+
+ABOUT_THE_AGE = ("cancer", None)
+
+
+def relatives(seed=1, share=0.15, name="age", *, at_the_start=False):
+    columns = with_an_age(np.random.default_rng(seed), 3000, share, 0, at_the_start=at_the_start)
+    return renamed(columns, treatment="V1", status="cancer", number=name)
+
+
+@pytest.mark.parametrize("name", ["age", "Age (years)", "age_dx", "AgeOnset", "attained_age"])
+def test_an_age_at_onset_or_last_contact_is_asked_about(name):
+    columns = relatives(name=name)
+    assert asked(columns, outcome="cancer")[0] == "cancer"
+    assert asked(columns, outcome=name) == ("cancer", name)
+
+
+def test_an_age_at_the_start_is_mostly_told_from_it():
+    def share_asked(at_the_start):
+        cohorts = (
+            relatives(seed, share, at_the_start=at_the_start)
+            for seed, share in product(range(8), (0.15, 0.4, 0.7))
+        )
+        return np.mean([asked(cohort, outcome="cancer") == ABOUT_THE_AGE for cohort in cohorts])
+
+    assert share_asked(at_the_start=False) > 0.85
+    assert share_asked(at_the_start=True) < 0.1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"follow_up": None},
+        {"follow_up": {"time": "age", "horizon": 60}},
+        {"adjust_for": ["age"]},
+        {"randomised": True},
+    ],
+)
+def test_each_answer_settles_the_question(answer):
+    assert asked(relatives(), outcome="cancer") == ABOUT_THE_AGE
+    assert asked(relatives(), outcome="cancer", **answer) is None
+
+
+def test_an_age_at_exit_is_asked_about_by_its_name_as_a_date_is():
+    rng, late = np.random.default_rng(0), np.arange(2000) % 2
+    entry, end, event = rng.normal(60, 12, 2000), 6 - 3 * late, rng.exponential(12, 2000)
+    columns = {"V1": late, "stroke": 1 * (event < end), "age_at_entry": entry.round(1)}
+    assert asked(columns, outcome="stroke") is None
+    columns["age_at_exit"] = (entry + np.fmin(event, end)).round(1)
+    assert asked(columns, outcome="stroke", adjust_for=["age_at_entry"]) == ("stroke", None)
+
+
+@pytest.mark.parametrize(
+    "name", ["age_at_entry", "age_baseline", "gestational_age", "mother_age", "agent", "stage"]
+)
+def test_other_ages_end_nothing(name):
+    assert not may_be_last_age(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_an_end"),
+    [
+        ("age_last_contact", True),
+        ("exit_age", True),
+        ("ageexit", True),
+        ("age_censored", True),
+        ("year_of_death", True),
+        ("age", False),
+        ("age_dx", False),
+        ("age_gender", False),
+    ],
+)
+def test_which_names_date_an_end(name, is_an_end):
+    assert dates_an_end(name) == is_an_end
