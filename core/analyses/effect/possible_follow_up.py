@@ -12,7 +12,12 @@ from core.base import Floats
 from core.data.column_types import with_stated_types
 from core.data.follow_up import names
 from core.data.follow_up.lengths import said_no_event
-from core.data.follow_up.meaning import is_clinical, is_explained_beside, says_what_it_is
+from core.data.follow_up.meaning import (
+    is_clinical,
+    is_explained_beside,
+    is_named_for,
+    says_what_it_is,
+)
 from core.data.follow_up.possible import (
     Comparison,
     Time,
@@ -41,21 +46,30 @@ def ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> None
 def _ask_about_a_status(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     """Where people only drop out, no pattern shows that the outcome is itself a censored time."""
     outcome = table.column(spec.outcome)
-    if outcome.type != "number" or not _may_be_censored(outcome):
-        return
-    # The status may be named after any disease.
-    if flags := [f for f in unused.flags if names.is_time(outcome.name) or not is_clinical(f)]:
+    if outcome.type == "number" and (flags := _flags_that_may_censor(outcome, unused)):
         comparison = _comparison(spec, table)
         changes = {f: comparison.change_if_censored(_readings(unused.values(f))) for f in flags}
         if found := _by_change(changes):
             raise ask.about_a_pair(found[0], outcome.name, outcome.name, "possibility")
 
 
-def _may_be_censored(outcome: Column) -> bool:
-    if names.may_be_last_age(outcome.name):  # Nothing has an effect on an age at the start.
-        return True
-    is_other = names.is_no_time(outcome.name, outcome.unit) or says_what_it_is(outcome.name)
-    return not is_other and may_be_any_time(outcome.values)
+def _flags_that_may_censor(outcome: Column, unused: Unused) -> list[str]:
+    own = outcome.name
+    # The status may be named after any disease.
+    flags = [flag for flag in unused.flags if names.is_time(own) or not is_clinical(flag)]
+    if names.may_be_last_age(own):  # Nothing has an effect on an age at the start.
+        return flags
+    if names.is_no_time(own, outcome.unit) or not may_be_any_time(outcome.values):
+        return []
+    if not says_what_it_is(own):
+        return flags
+
+    def lacks_a_time(flag: str) -> bool:
+        is_open = names.is_status_of(flag, own) and not names.has_fixed_period(flag)
+        return is_open and not any(names.is_plainly_time_of(n, flag) for n in unused.numbers)
+
+    unexplained = (flag for flag in flags if not is_explained_beside(own, flag))
+    return [flag for flag in unexplained if is_named_for(own, flag) or lacks_a_time(flag)]
 
 
 def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:

@@ -15,6 +15,7 @@ from core.data.follow_up.names import is_event_or_total, is_of_a_stay, is_status
 
 _FEWEST_LETTERS = 4  # Almost any three are a word or start one, as `tar` and `rel` do.
 _LONGEST_SUFFIX = 3
+_ENDING = re.compile(r"(?<=\w{3})(e?d|ing|e|y|al|[ae]n(ce|t)|a?(t?ion|ted?)|ment)$")
 _OCCASION = re.compile(r" (at )?(follow ?up|fu)$")
 _OF_TIME = re.compile(
     r"time|days|weeks|months|years|at risk|foll|surviv|obser|durat|enrol|contact|since|until|elaps"
@@ -56,11 +57,19 @@ def says_what_it_is(name: str) -> bool:
 
 def is_explained_beside(name: str, outcome: str) -> bool:
     """An event or a total has a time as a rule, so beside one a mere word is not believed."""
+    if is_named_for(name, outcome):
+        return False
     if not is_event_or_total(outcome):
         return says_what_it_is(name)
     # Its stay is the whole period of a death in hospital, and no part of one.
     is_its_stay = is_status(outcome) and all(is_of_a_stay(in_english(n)) for n in (name, outcome))
     return says_what_it_is(name) and (is_its_stay or is_clinical(name))
+
+
+def is_named_for(number: str, flag: str) -> bool:
+    """A time may have only its event's name, as `healing` has beside `healed`."""
+    stems = [{_ENDING.sub("", word) for word in _words(name)} for name in (number, flag)]
+    return bool(stems[0]) and stems[0] <= stems[1] and not is_clinical(number)
 
 
 def is_clinical(name: str) -> bool:

@@ -183,3 +183,29 @@ def test_a_named_time_may_be_censored_by_a_flag_of_any_name():
 def test_a_column_that_is_constant_but_for_its_last_digits_is_no_time():
     columns = with_drop_out()
     assert asked(columns | {"V4": 1 + np.finfo(float).eps * (np.arange(2000) ** 2 % 17)}) is None
+
+
+@pytest.mark.parametrize(
+    ("status", "time"),
+    [
+        ("healed", "healing"),
+        ("recovered", "recovery"),
+        ("weaned", "weaning"),
+        ("infected", "infection"),
+    ],
+)
+def test_a_time_may_have_only_its_event_s_name(status, time):
+    cohort = HARDER["A steeply rising rate of events"](
+        np.random.default_rng(5), 3000, "drop-out alone", 0.4
+    )
+    columns = renamed(cohort, status=status, number=time)
+    assert asked(columns, "treatment", status) == (status, time)
+    assert asked(columns, "treatment", time) == (status, time)
+
+
+def test_beside_a_status_without_a_time_the_outcome_may_be_that_time():
+    columns = renamed(with_drop_out(), V3="censored", V4="abstinence")
+    assert asked(columns, outcome="abstinence") == ("censored", "abstinence")
+    assert asked(renamed(columns, abstinence="fev1"), outcome="fev1") is None
+    assert asked(renamed(columns, censored="death_30d"), outcome="abstinence") is None
+    assert asked(columns | {"futime": np.arange(2000) % 700}, outcome="abstinence") is None
