@@ -3,15 +3,21 @@
 They are judged on all of the file's rows: `where` changes no column's meaning, but may hide it.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import permutations
+
+import numpy as np
 
 from app.tables.dataset import Summary
 from app.tables.values import without_codes
 from core.base import Floats, Mask
-from core.data.follow_up.names import MOST_STATES, is_no_time, may_be_last_age
+from core.data.follow_up.names import MOST_STATES, is_no_time, may_be_last_age, may_bound_follow_up
 from core.data.follow_up.search import Pair, is_nested, search_values
 from core.data.question import Question
 from core.data.table import Column
+
+_MOST_BOUNDS = 8
+_MOST_REVERSED = 0.01  # The share of ends that a slip may put before their starts.
 
 
 class FollowUpSearch:
@@ -21,21 +27,20 @@ class FollowUpSearch:
         self, notes: Summary, spec: Question, stated: Callable[[str], Column], keep: Mask
     ) -> None:
         self._rows, self._stated, self._keep = notes.rows, stated, keep
-        usable = {column.name: column for column in notes.columns if column.type != "identifier"}
-        self._asked = spec.may_be_followed(usable)
-        spoken_for = {*spec.own_roles(usable), *spec.exogenous} - self._asked
-        self._columns = {name: c for name, c in usable.items() if name not in spoken_for}
-        types = spec.stated_types()
-        self._statuses = [name for name, c in self._columns.items() if c.distinct <= MOST_STATES]
-        numbers = [
-            c for c in self._columns.values() if c.type == types.get(c.name, c.type) == "number"
+        self._columns = {c.name: c for c in notes.columns if c.type != "identifier"}
+        self._asked = spec.may_be_followed(self._columns)
+        spoken_for = {*spec.own_roles(self._columns), *spec.exogenous} - self._asked
+        types, columns = spec.stated_types(), self._columns.values()
+        numbers = [c for c in columns if c.type == types.get(c.name, c.type) == "number"]
+        self._statuses = [
+            c.name for c in columns if c.distinct <= MOST_STATES and c.name not in spoken_for
         ]
-        self._numbers = [c.name for c in numbers if not is_no_time(c.name, c.unit)]
-        self.ages = [
-            c.name
-            for c in numbers
-            if may_be_last_age(c.name) and c.distinct > MOST_STATES and c.name not in self._asked
+        self._numbers = [
+            c.name for c in numbers if c.name not in spoken_for and not is_no_time(c.name, c.unit)
         ]
+        others = [c.name for c in numbers if c.name not in self._asked]
+        self._bounds = list(filter(may_bound_follow_up, others))[:_MOST_BOUNDS]
+        self.ages = [name for name in others if name not in spoken_for and may_be_last_age(name)]
 
     def followed(self) -> tuple[Pair, ...]:
         """The statuses and times whose values show what they are."""
@@ -48,6 +53,13 @@ class FollowUpSearch:
     @property
     def numbers(self) -> list[str]:
         return [name for name in self._numbers if name not in self._asked]
+
+    def spans(self) -> Iterator[tuple[str, str, Floats]]:
+        bounds = {name: self.values(name) for name in self._bounds} if self._bounds[1:] else {}
+        for start, end in permutations(bounds, 2):
+            span = bounds[end] - bounds[start]
+            if np.sum(span < 0) < _MOST_REVERSED * np.sum(span > 0):
+                yield start, end, span
 
     def values(self, name: str) -> Floats:
         return self._measured(name)[self._keep]

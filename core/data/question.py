@@ -35,6 +35,9 @@ class Unused(Protocol):
     def ages(self) -> Sequence[str]:
         """Those that may be an age at the event or the last contact."""
 
+    def spans(self) -> Iterator[tuple[str, str, Floats]]:
+        """Each start and end that the file may hold, in any role, with the time between them."""
+
     def values(self, name: str) -> Floats:
         """In the rows that are analysed."""
 

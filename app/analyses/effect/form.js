@@ -168,7 +168,7 @@ function chooseFollowUp(question, { adjust_for: covariates, diagram }) {
   if (!time) {
     return {
       message:
-        `${status} may be an event in time, and the file has only dates for that time. If people ` +
+        `${status} may be an event in time, and the file has only a start or an end for that time. If people ` +
         "were followed for different times, ignoring that can reverse the effect. Add a column of " +
         "the days from the start to the event or the last contact, and upload the file again.",
       choices: [equal],

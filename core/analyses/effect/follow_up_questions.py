@@ -48,6 +48,19 @@ def about_a_date(outcome: str, date: str) -> Refusal:
     )
 
 
+def about_a_span(outcome: str, start: str, end: str, *, is_a_status: bool) -> Refusal:
+    as_time = "add a column of it, and give that as `follow_up.time` with a `follow_up.horizon`"
+    return _question(
+        outcome,
+        outcome if is_a_status else None,
+        None,
+        seen=f"may depend on the time from {start!r} to {end!r}, which differs with the treatment "
+        "by enough to change the answer.",
+        remedy=f"If that is the follow-up, {as_time if is_a_status else _PER_TIME}",
+        unless="it is no such time",
+    )
+
+
 def about_an_age(outcome: str, age: str) -> Refusal:
     otherwise = "" if dates_an_end(age) else ". If it is the age at the start, adjust for it"
     return _question(

@@ -40,6 +40,7 @@ def ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> None
     else:
         _ask_about_a_status(spec, table, unused)
         _ask_about_a_time(spec, table, unused)
+        _ask_about_a_span(spec, table, unused)
         _ask_about_an_age(spec, table, unused)
 
 
@@ -75,7 +76,7 @@ def _flags_that_may_censor(outcome: Column, unused: Unused) -> list[str]:
 def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     outcome = table.column(spec.outcome)
     statuses = _as_statuses(spec, outcome)
-    totals = [1 - free for free in statuses] or [outcome.values] * (outcome.type == "number")
+    totals = _as_totals(outcome, statuses)
     by_values = bool(statuses) or may_be_a_total(outcome.values)
     comparison = None
     ended: dict[str, float] = {}
@@ -93,6 +94,19 @@ def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
         raise ask.about_a_pair(outcome.name, own[0], outcome.name, "possibility")
     if periods := _by_change(accrued):
         raise ask.about_accrual(outcome.name, periods[0])
+
+
+def _ask_about_a_span(spec: "EffectSpec", table: Table, unused: Unused) -> None:
+    outcome = table.column(spec.outcome)
+    for start, end, span in unused.spans():
+        # An age that is adjusted for is believed: `age` and `age_dx` are both common covariates.
+        if names.may_be_last_age(end) and end not in unused.ages:
+            continue
+        statuses, comparison = _as_statuses(spec, outcome), _comparison(spec, table, but=end)
+        time, totals = Time(span, is_named=False, is_evident=True), _as_totals(outcome, statuses)
+        ended = comparison.change_if_ended(statuses, time)
+        if ended or (totals and comparison.change_if_accrued(totals, time)):
+            raise ask.about_a_span(outcome.name, start, end, is_a_status=bool(statuses))
 
 
 def _ask_about_an_age(spec: "EffectSpec", table: Table, unused: Unused) -> None:
@@ -138,9 +152,10 @@ def _times(outcome: str, unused: Unused, *, by_values: bool) -> Iterator[tuple[s
                 yield name, time._replace(is_unexplained=is_unexplained)
 
 
-def _comparison(spec: "EffectSpec", table: Table) -> Comparison:
+def _comparison(spec: "EffectSpec", table: Table, but: str | None = None) -> Comparison:
     typed = with_stated_types(spec, table)
-    covariates = LazyColumns(identify(spec).adjust_for, typed.column, kept=0)
+    given = (name for name in identify(spec).adjust_for if name != but)
+    covariates = LazyColumns(given, typed.column, kept=0)
     outcome = table.column(spec.outcome)
     return Comparison(outcome, compared_in(spec, typed), covariates, is_trial=spec.randomised)
 
@@ -161,6 +176,10 @@ def _as_statuses(spec: "EffectSpec", outcome: Column) -> list[Floats]:
     # To name 0 as the event is to say that 0 may not mean what it usually does.
     is_reversed = spec.event is not None and names.NO_EVENT.fullmatch(fold(str(spec.event)))
     return _readings(outcome.values, () if is_reversed else said_no_event(outcome, codes))
+
+
+def _as_totals(outcome: Column, statuses: list[Floats]) -> list[Floats]:
+    return [1 - free for free in statuses] or [outcome.values] * (outcome.type == "number")
 
 
 def _either_way(outcome: Column, statuses: list[Floats]) -> list[Floats]:

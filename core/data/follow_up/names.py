@@ -73,7 +73,11 @@ _AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|follow ?up|\bdth|\b(fu|end|exit|
 _OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b|stay\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
 _AGE = re.compile(r"((attained|current|onset|exit|last|final|event|death) )?age(?!n)")
-_AT_THE_START = re.compile(r"entry|base|start|enrol|random|admi|index|recruit")
+_AT_THE_START = re.compile(r"entry|base|start|begin|enrol|random|admi|index|recruit")
+_A_MOMENT = re.compile(
+    rf"(t ?|({_UNITS}|date|fu|follow ?up|study) (of |at )?)?"
+    rf"(entry|enter|start|begin|enrol\w*|in|exit|end|stop|out){_IN_UNITS}|(.* )?age(?!n).*"
+)
 ENDING = re.compile(
     r"dead|death|died|deceased|expired|discharg|recover|transplant|relaps|recurr|progress"
 )
@@ -196,6 +200,11 @@ def is_last_contact(date: str) -> bool:
 def may_be_last_age(name: str) -> bool:
     """True of `age` and `age_dx`, and not of `age_at_entry` or `gestational_age`."""
     return bool(_AGE.match(words := in_english(name)) and not _AT_THE_START.search(words))
+
+
+def may_bound_follow_up(name: str) -> bool:
+    """Whether it may be when that began or ended, as `entry`, `year_out` and any age may."""
+    return bool(_A_MOMENT.fullmatch(in_english(name)))
 
 
 def dates_an_end(name: str) -> bool:

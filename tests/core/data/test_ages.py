@@ -51,15 +51,6 @@ def test_each_answer_settles_the_question(answer):
     assert asked(relatives(), outcome="cancer", **answer) is None
 
 
-def test_an_age_at_exit_is_asked_about_by_its_name_as_a_date_is():
-    rng, late = np.random.default_rng(0), np.arange(2000) % 2
-    entry, end, event = rng.normal(60, 12, 2000), 6 - 3 * late, rng.exponential(12, 2000)
-    columns = {"V1": late, "stroke": 1 * (event < end), "age_at_entry": entry.round(1)}
-    assert asked(columns, outcome="stroke") is None
-    columns["age_at_exit"] = (entry + np.fmin(event, end)).round(1)
-    assert asked(columns, outcome="stroke", adjust_for=["age_at_entry"]) == ("stroke", None)
-
-
 @pytest.mark.parametrize(
     "name", ["age_at_entry", "age_baseline", "gestational_age", "mother_age", "agent", "stage"]
 )
@@ -82,3 +73,49 @@ def test_other_ages_end_nothing(name):
 )
 def test_which_names_date_an_end(name, is_an_end):
     assert dates_an_end(name) == is_an_end
+
+
+def from_entry_to_exit(start, end, fewer_years=3):
+    rng, late = np.random.default_rng(0), np.arange(2000) % 2
+    entry, event = rng.normal(60, 12, 2000).round(1), rng.exponential(12, 2000)
+    time = np.fmin(event, 6 - fewer_years * late)
+    return {
+        "V1": late,
+        "stroke": 1 * (event == time),
+        "falls": rng.poisson(time),
+        start: entry,
+        end: (entry + time).round(1),
+    }
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("entry", "exit"),
+        ("start", "end"),
+        ("year_in", "year_out"),
+        ("age0", "age1"),
+        ("baseline_age", "age"),
+    ],
+)
+def test_follow_up_may_be_the_time_between_two_columns(start, end):
+    columns = from_entry_to_exit(start, end)
+    for covariates in ([], [start]):
+        assert asked(columns, outcome="stroke", adjust_for=covariates)[0] == "stroke"
+    assert asked(columns, outcome="falls") == (None, None)
+    assert asked(from_entry_to_exit(start, end, fewer_years=0), outcome="stroke") is None
+
+
+def test_an_age_at_exit_is_asked_about_by_its_name_as_a_date_is():
+    columns = from_entry_to_exit("age_at_entry", "age_at_exit")
+    for left_out, answer in {"age_at_entry": ("stroke", None), "age_at_exit": None}.items():
+        rest = {name: values for name, values in columns.items() if name != left_out}
+        assert asked(rest, outcome="stroke") == answer
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "is_asked"), [("entry", "exit", True), ("age_dx", "age", False)]
+)
+def test_an_end_that_is_adjusted_for_is_asked_about_unless_it_is_a_plain_age(start, end, is_asked):
+    columns = from_entry_to_exit(start, end)
+    assert bool(asked(columns, outcome="stroke", adjust_for=[start, end])) == is_asked
