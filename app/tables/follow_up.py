@@ -4,19 +4,18 @@ They are judged on all of the file's rows: `where` changes no column's meaning, 
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import permutations
 
 import numpy as np
 
 from app.tables.dataset import Summary
 from app.tables.values import without_codes
 from core.base import Floats, Mask
-from core.data.follow_up.names import MOST_STATES, is_no_time, may_be_last_age, may_bound_follow_up
+from core.data.follow_up.names import MOST_STATES, bounds_among, is_no_time, may_be_last_age
 from core.data.follow_up.search import Pair, is_nested, search_values
 from core.data.question import Question
 from core.data.table import Column
 
-_MOST_BOUNDS = 8
+_MOST_SPANS = 30
 _MOST_REVERSED = 0.01  # The share of ends that a slip may put before their starts.
 
 
@@ -38,9 +37,13 @@ class FollowUpSearch:
         self._numbers = [
             c.name for c in numbers if c.name not in spoken_for and not is_no_time(c.name, c.unit)
         ]
-        others = [c.name for c in numbers if c.name not in self._asked]
-        self._bounds = list(filter(may_bound_follow_up, others))[:_MOST_BOUNDS]
-        self.ages = [name for name in others if name not in spoken_for and may_be_last_age(name)]
+        # A start may be 0 for everyone, but a flag such as `age_over_65` is none.
+        self._others = [
+            c.name
+            for c in numbers
+            if c.name not in self._asked and not 1 < c.distinct <= MOST_STATES
+        ]
+        self.ages = [n for n in self._others if n not in spoken_for and may_be_last_age(n)]
 
     def followed(self) -> tuple[Pair, ...]:
         """The statuses and times whose values show what they are."""
@@ -55,9 +58,8 @@ class FollowUpSearch:
         return [name for name in self._numbers if name not in self._asked]
 
     def spans(self) -> Iterator[tuple[str, str, Floats]]:
-        bounds = {name: self.values(name) for name in self._bounds} if self._bounds[1:] else {}
-        for start, end in permutations(bounds, 2):
-            span = bounds[end] - bounds[start]
+        for start, end in bounds_among(self._others)[:_MOST_SPANS]:
+            span = self.values(end) - self.values(start)
             if np.sum(span < 0) < _MOST_REVERSED * np.sum(span > 0):
                 yield start, end, span
 

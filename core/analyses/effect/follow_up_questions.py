@@ -3,7 +3,7 @@
 from typing import Literal
 
 from core.base import Refusal
-from core.data.follow_up.names import dates_an_end, has_fixed_period
+from core.data.follow_up.names import dates_an_end, has_fixed_period, may_be_last_age
 
 Evidence = Literal["names", "pattern", "possibility", "period"]
 
@@ -21,6 +21,8 @@ _PER_TIME = "use the outcome over a period that everyone completed, or for each 
 
 
 def about_a_pair(status: str, time: str, outcome: str, evidence: Evidence) -> Refusal:
+    if outcome == status and may_be_last_age(time):
+        return about_an_age(outcome, time)
     looks = "may be" if evidence == "possibility" else "looks like"
     what = "a status beside" if outcome == status else "a time beside"
     other = f"the follow-up time {time!r}" if outcome == status else f"the status {status!r}"

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 def ask_by_possibility(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     if names.has_fixed_period(spec.outcome):
         _ask_about_a_period(spec, table, unused)
+        _ask_about_a_span(spec, table, unused)
     else:
         _ask_about_a_status(spec, table, unused)
         _ask_about_a_time(spec, table, unused)
@@ -66,11 +67,10 @@ def _flags_that_may_censor(outcome: Column, unused: Unused) -> list[str]:
         return flags
 
     def lacks_a_time(flag: str) -> bool:
-        is_open = names.is_status_of(flag, own) and not names.has_fixed_period(flag)
-        return is_open and not any(names.is_plainly_time_of(n, flag) for n in unused.numbers)
+        is_bare = names.is_a_bare_status(flag) and not is_clinical(own)
+        return is_bare and not names.times_beside(flag, unused.numbers)
 
-    unexplained = (flag for flag in flags if not is_explained_beside(own, flag))
-    return [flag for flag in unexplained if is_named_for(own, flag) or lacks_a_time(flag)]
+    return [flag for flag in flags if is_named_for(own, flag) or lacks_a_time(flag)]
 
 
 def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
@@ -98,24 +98,34 @@ def _ask_about_a_time(spec: "EffectSpec", table: Table, unused: Unused) -> None:
 
 def _ask_about_a_span(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     outcome = table.column(spec.outcome)
+    statuses, has_a_period = _as_statuses(spec, outcome), names.has_fixed_period(outcome.name)
+    totals = [] if has_a_period else _as_totals(outcome, statuses)
+    needs_a_time = names.is_event_or_total(outcome.name) or (statuses and not spec.randomised)
     for start, end, span in unused.spans():
-        # An age that is adjusted for is believed: `age` and `age_dx` are both common covariates.
-        if names.may_be_last_age(end) and end not in unused.ages:
+        # `start` and `end` may be two weights, and `age_dx` and `age` are both common covariates.
+        is_vague = fold(end) in ("end", "out") and not needs_a_time
+        is_believed = names.is_an_age(end) and end not in unused.ages and not _is_later(end)
+        if is_vague or is_believed:
             continue
-        statuses, comparison = _as_statuses(spec, outcome), _comparison(spec, table, but=end)
-        time, totals = Time(span, is_named=False, is_evident=True), _as_totals(outcome, statuses)
-        ended = comparison.change_if_ended(statuses, time)
-        if ended or (totals and comparison.change_if_accrued(totals, time)):
+        comparison = _comparison(spec, table, but=end)
+        whole = Time(span, is_named=False, is_evident=True)
+        times = ((s, within_period(span, s) if has_a_period else whole) for s in statuses)
+        ended = any(time and comparison.change_if_ended([status], time) for status, time in times)
+        if ended or (totals and comparison.change_if_accrued(totals, whole)):
             raise ask.about_a_span(outcome.name, start, end, is_a_status=bool(statuses))
+
+
+def _is_later(age: str) -> bool:
+    return names.dates_an_end(age) or age[-1].isdigit()
 
 
 def _ask_about_an_age(spec: "EffectSpec", table: Table, unused: Unused) -> None:
     """In a study of relatives or a registry, `age` is often that at the onset or last contact."""
-    if spec.randomised or not unused.ages:
+    if spec.randomised or any(map(names.may_be_last_age, identify(spec).adjust_for)):
         return
-    statuses, comparison = _as_statuses(spec, table.column(spec.outcome)), _comparison(spec, table)
+    statuses = _as_statuses(spec, table.column(spec.outcome))
     for name in unused.ages if statuses else ():
-        if comparison.is_undone_by_age(statuses, unused.values(name)):
+        if _comparison(spec, table).is_undone_by_age(statuses, unused.values(name)):
             raise ask.about_an_age(spec.outcome, name)
 
 

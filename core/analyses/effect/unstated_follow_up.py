@@ -45,7 +45,10 @@ def ask_about_follow_up(
         _ask_for_any_status(outcome, unused)
     if unused:
         ask_by_possibility(spec, table, unused)
-    _ask_about_dates(spec, is_a_status, {*dates, *filter(names.dates_an_end, others)})
+    ends = set(filter(names.dates_an_end, others))
+    if unused and ends:  # Beside its start, an end's values have shown whether it matters.
+        ends -= {end for _, end, _ in unused.spans()}
+    _ask_about_dates(spec, is_a_status, {*dates, *ends})
 
 
 def _ask_for_a_named_time(

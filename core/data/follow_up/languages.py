@@ -2,7 +2,7 @@
 
 from core.wording import fold, words_in
 
-# None that is also an English word or abbreviation, as "tot" and "dias" are.
+# None that is also common in English names, as "tot" and "dias" are.
 _WORDS = {
     "death": "verstorben gestorben tod décès deces décédé decede muerte fallecido exitus óbito "
     "obito morte decesso deceduto overleden zgon смерть 死亡",
@@ -12,6 +12,7 @@ _WORDS = {
     "survival time": "überlebenszeit ueberlebenszeit survie supervivencia sobrevida "
     "sopravvivenza overleving выживаемость 生存时间 生存期間",
     "time": "zeit durée duree aika tiempo duración tijd czas время",
+    "age": "alter edad idade leeftijd wiek возраст 年龄 年齢",
     "days": "tage jours días giorni dagen",
     "months": "monate mois meses mesi maanden",
     "years": "jahre années años anos anni jaren",

@@ -15,7 +15,7 @@ from core.data.follow_up.names import is_event_or_total, is_of_a_stay, is_status
 
 _FEWEST_LETTERS = 4  # Almost any three are a word or start one, as `tar` and `rel` do.
 _LONGEST_SUFFIX = 3
-_ENDING = re.compile(r"(?<=\w{3})(e?d|ing|e|y|al|[ae]n(ce|t)|a?(t?ion|ted?)|ment)$")
+_SUFFIX = re.compile(r"(?<=\w{3})(e?d|ing|e|y|al|[ae]n(ce|t)|a?(t?ion|ted?)|ment)$")
 _OCCASION = re.compile(r" (at )?(follow ?up|fu)$")
 _OF_TIME = re.compile(
     r"time|days|weeks|months|years|at risk|foll|surviv|obser|durat|enrol|contact|since|until|elaps"
@@ -68,7 +68,7 @@ def is_explained_beside(name: str, outcome: str) -> bool:
 
 def is_named_for(number: str, flag: str) -> bool:
     """A time may have only its event's name, as `healing` has beside `healed`."""
-    stems = [{_ENDING.sub("", word) for word in _words(name)} for name in (number, flag)]
+    stems = [{_SUFFIX.sub("", word) for word in _words(name)} for name in (number, flag)]
     return bool(stems[0]) and stems[0] <= stems[1] and not is_clinical(number)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from itertools import product
 
 from core.data.account import names_a_measurement
 from core.data.follow_up.languages import in_english
@@ -72,12 +73,16 @@ _LAST_CONTACT = re.compile(
 _AN_END = re.compile(rf"{_LAST_CONTACT.pattern}|follow ?up|\bdth|\b(fu|end|exit|event|death|dod)\b")
 _OF_A_STAY = re.compile(r"\b(admi[st]|discharge|(in)?hospital\b|in ?patient|icu\b|stay\b)")
 _OF_BIRTH = re.compile(r"birth|born|\bdob\b")
-_AGE = re.compile(r"((attained|current|onset|exit|last|final|event|death) )?age(?!n)")
-_AT_THE_START = re.compile(r"entry|base|start|begin|enrol|random|admi|index|recruit")
-_A_MOMENT = re.compile(
-    rf"(t ?|({_UNITS}|date|fu|follow ?up|study) (of |at )?)?"
-    rf"(entry|enter|start|begin|enrol\w*|in|exit|end|stop|out){_IN_UNITS}|(.* )?age(?!n).*"
+_AT_THE_START = r"entry|enter|start|begin|base\w*|enrol\w*|random\w*|admi\w*|index|recruit\w*|first"
+_AT_THE_END = r"exit|end|stop|last|final"
+_AGE = re.compile(
+    rf"(({_AT_THE_START}|{_AT_THE_END}|attained|current|onset|diagnosis|dx|event|death|patient"
+    r"|subject) )?age(?!n)"
 )
+_OF_A_MOMENT = re.compile(rf"\b({_UNITS}|date|visit|contact|fu|follow ?up|study|of|at)\b")
+_A_START = re.compile(rf"t? ?({_AT_THE_START}|in|from|dx|diagnosis)|t ?0")
+_A_STOP = re.compile(rf"t? ?({_AT_THE_END}|out|to)|t ?1")
+_CLOSES = re.compile(rf"{_LAST_CONTACT.pattern}|follow ?up|\b(fu|end|exit)\b")
 ENDING = re.compile(
     r"dead|death|died|deceased|expired|discharg|recover|transplant|relaps|recurr|progress"
 )
@@ -103,6 +108,11 @@ def is_status_of(name: str, time: str) -> bool:
     if not own or any(map(_OF_FOLLOW_UP.fullmatch, own)) or own & set(in_english(time).split()):
         return True
     return "status" not in in_english(name).split() or not _OF_AN_EVENT.fullmatch(in_english(time))
+
+
+def is_a_bare_status(name: str) -> bool:
+    """True of `status` and `censored`, which say nothing but how a time ended."""
+    return bool(re.fullmatch(r"status|event|cens\w*|cnsr|delta", in_english(name)))
 
 
 def is_time(name: str) -> bool:
@@ -197,21 +207,33 @@ def is_last_contact(date: str) -> bool:
     return bool(_LAST_CONTACT.search(in_english(date)))
 
 
+def is_an_age(name: str) -> bool:
+    """A person's own, which `gestational_age` and `donor_age` are not."""
+    return bool(_AGE.match(in_english(name)))
+
+
 def may_be_last_age(name: str) -> bool:
-    """True of `age` and `age_dx`, and not of `age_at_entry` or `gestational_age`."""
-    return bool(_AGE.match(words := in_english(name)) and not _AT_THE_START.search(words))
+    """True of `age` and `age_dx`, and not of `age_at_entry`."""
+    return is_an_age(name) and not re.search(_AT_THE_START, in_english(name))
 
 
-def may_bound_follow_up(name: str) -> bool:
-    """Whether it may be when that began or ended, as `entry`, `year_out` and any age may."""
-    return bool(_A_MOMENT.fullmatch(in_english(name)))
+def bounds_among(numbers: Collection[str]) -> list[tuple[str, str]]:
+    """Possible starts and ends of follow-up, such as `entry` and `exit`, or two ages."""
+    moments = {name: _OF_A_MOMENT.sub("", in_english(name)).strip() for name in numbers}
+    starts, ends = ([n for n in numbers if p.fullmatch(moments[n])] for p in (_A_START, _A_STOP))
+    ages = product(filter(is_an_age, numbers), filter(may_be_last_age, numbers))
+    return [(start, end) for start, end in (*product(starts, ends), *ages) if start != end]
 
 
 def dates_an_end(name: str) -> bool:
-    """Whether it says when follow-up ended, as `year_of_death` and `age_at_exit` do."""
+    """Whether it says when follow-up ended, as `year_of_death` and `age_at_exit` do.
+
+    `age_at_event` and `age_at_death` do not: they are covariates in studies of cases.
+    """
     words = in_english(name)
-    is_a_date = re.search(r"\b(year|yr)\b", words) or may_be_last_age(name)
-    return bool(is_a_date and _AN_END.search(words.removeprefix("age")))
+    if may_be_last_age(name):
+        return bool(_CLOSES.search(words.removeprefix("age")))
+    return bool(re.search(r"\b(year|yr)\b", words) and _AN_END.search(words))
 
 
 def dates_beside(status: str, dates: Iterable[str]) -> list[str]:

@@ -15,7 +15,14 @@ from scipy import special, stats
 from core.base import Floats, Ints, Mask
 from core.data.follow_up.lengths import MOST_TERMS, log_rank_scores, terms_of
 from core.data.follow_up.names import is_total
-from core.data.follow_up.values import DAYS, FEWEST, FINE, is_measured, may_be_a_scale
+from core.data.follow_up.values import (
+    DAYS,
+    FEWEST,
+    FINE,
+    is_a_threshold,
+    is_measured,
+    may_be_a_scale,
+)
 from core.data.table import Column
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 50_000
@@ -126,7 +133,7 @@ class Comparison:
         rows, terms = self._rows[has], self._terms[has]
         frees = (status[rows] == 1 for status in statuses)
         fitting = (free for free in frees if _could_be_time(age[rows], free, any_shape=True))
-        return any(_if_aged(age[rows], free, terms) for free in fitting)
+        return any(_if_aged(_without_slips(age[rows]), free, terms) for free in fitting)
 
     def change_if_accrued(self, totals: Sequence[Floats], time: Time) -> float:
         """If the outcome builds up over the time, as a count does, or a second event's chance."""
@@ -279,6 +286,8 @@ def _without_slips(time: Floats) -> Floats:
 
 def _if_accrued(time: Time, total: Floats, terms: Floats, *, is_named_total: bool) -> float:
     total = total / (np.abs(total).max() or 1)
+    if np.isin(total, (0, 1)).all() and is_a_threshold(time.values, total == 1):
+        return 0
     longer, more = time.values - time.values.mean(), total - total.mean()
     within_arms = longer - terms @ np.linalg.lstsq(terms, longer)[0]
     squares = max(within_arms @ within_arms, 1e-9)

@@ -102,7 +102,13 @@ def is_measured(time: Floats, free: Mask) -> bool:
     if (time[event] == levels[-1]).sum() > FEWEST + _STEADY * event.sum() / len(levels):
         return True
     # A flag for being below a threshold. Only a fixed end of follow-up parts the two as cleanly.
-    return bool(time[event].max() <= time[free].min() < time[free].max())
+    is_below = time[event].max() <= time[free].min() < time[free].max()
+    return bool(is_below) or is_a_threshold(time, event)
+
+
+def is_a_threshold(numbers: Floats, flag: Mask) -> bool:
+    """Whether the flag is just for being above some value, as `depressed` is of a score."""
+    return bool(numbers[flag].min(initial=np.inf) > numbers[~flag].max(initial=-np.inf))
 
 
 def _is_cut_short(time: Floats, free: Mask) -> bool:

@@ -18,7 +18,9 @@ def relatives(seed=1, share=0.15, name="age", *, at_the_start=False):
     return renamed(columns, treatment="V1", status="cancer", number=name)
 
 
-@pytest.mark.parametrize("name", ["age", "Age (years)", "age_dx", "AgeOnset", "attained_age"])
+@pytest.mark.parametrize(
+    "name", ["age", "Age (years)", "age_dx", "AgeOnset", "diagnosis_age", "Alter"]
+)
 def test_an_age_at_onset_or_last_contact_is_asked_about(name):
     columns = relatives(name=name)
     assert asked(columns, outcome="cancer")[0] == "cancer"
@@ -67,6 +69,8 @@ def test_other_ages_end_nothing(name):
         ("age_censored", True),
         ("year_of_death", True),
         ("age", False),
+        ("age_at_event", False),
+        ("age_at_death", False),
         ("age_dx", False),
         ("age_gender", False),
     ],
@@ -94,6 +98,10 @@ def from_entry_to_exit(start, end, fewer_years=3):
         ("entry", "exit"),
         ("start", "end"),
         ("year_in", "year_out"),
+        ("t0", "t1"),
+        ("first_visit", "last_visit"),
+        ("year_dx", "last_year"),
+        ("from", "to"),
         ("age0", "age1"),
         ("baseline_age", "age"),
     ],
@@ -114,8 +122,40 @@ def test_an_age_at_exit_is_asked_about_by_its_name_as_a_date_is():
 
 
 @pytest.mark.parametrize(
-    ("start", "end", "is_asked"), [("entry", "exit", True), ("age_dx", "age", False)]
+    ("start", "end", "is_asked"),
+    [("entry", "exit", True), ("age0", "age1", True), ("age_dx", "age", False)],
 )
 def test_an_end_that_is_adjusted_for_is_asked_about_unless_it_is_a_plain_age(start, end, is_asked):
     columns = from_entry_to_exit(start, end)
     assert bool(asked(columns, outcome="stroke", adjust_for=[start, end])) == is_asked
+
+
+def test_a_period_in_the_outcome_s_name_is_checked_against_a_span():
+    columns = renamed(from_entry_to_exit("entry", "exit"), stroke="stroke_5y")
+    assert asked(columns, outcome="stroke_5y") == ("stroke_5y", None)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [("child_age", "maternal_age"), ("age_at_diagnosis", "age_at_baseline")]
+)
+def test_other_ages_bound_nothing(start, end):
+    assert asked(from_entry_to_exit(start, end), outcome="stroke", adjust_for=[start, end]) is None
+
+
+def test_ages_that_show_equal_follow_up_settle_it():
+    columns = from_entry_to_exit("age", "age_at_followup")
+    columns["age_at_followup"] = columns["age"] + 1
+    assert asked(columns, outcome="stroke", adjust_for=["age"]) is None
+
+
+def test_a_trial_s_change_from_start_to_end_is_no_total():
+    columns = from_entry_to_exit("start", "end")
+    columns = {name: columns[name] for name in ("V1", "start", "end")}
+    columns["change"] = columns["end"] - columns["start"]
+    assert asked(columns, outcome="change", randomised=True) is None
+
+
+def test_age_groups_say_that_the_age_is_that_at_the_start():
+    columns = relatives()
+    columns["age_group"] = columns["age"] // 25
+    assert asked(columns, outcome="cancer", adjust_for=["age_group"]) is None

@@ -53,13 +53,11 @@ def test_a_status_is_asked_about_only_if_follow_up_differs_by_treatment():
     assert asked(registry(), "V2", instrument="V1") == ("V3", "V4")
 
 
-@pytest.mark.parametrize(
-    ("name", "time"), [("AgeMonths", None), ("age_when_seen", "age_when_seen")]
-)
-def test_a_plain_age_is_not_offered_as_the_time(name, time):
+@pytest.mark.parametrize("name", ["AgeMonths", "age_when_seen"])
+def test_an_age_is_not_offered_as_the_time(name):
     columns = registry()
     columns[name] = columns.pop("V4")
-    assert asked(columns) == ("V3", time)
+    assert asked(columns) == ("V3", None)
 
 
 def test_a_censored_time_is_always_asked_about():

@@ -207,5 +207,14 @@ def test_beside_a_status_without_a_time_the_outcome_may_be_that_time():
     columns = renamed(with_drop_out(), V3="censored", V4="abstinence")
     assert asked(columns, outcome="abstinence") == ("censored", "abstinence")
     assert asked(renamed(columns, abstinence="fev1"), outcome="fev1") is None
-    assert asked(renamed(columns, censored="death_30d"), outcome="abstinence") is None
+    for other in ("died", "adverse_event"):
+        assert asked(renamed(columns, censored=other), outcome="abstinence") is None
     assert asked(columns | {"futime": np.arange(2000) % 700}, outcome="abstinence") is None
+
+
+@pytest.mark.parametrize("outcome", ["depression", "depressed"])
+def test_a_flag_for_a_high_score_does_not_end_that_score(outcome):
+    arm = np.arange(1000) % 2
+    score = np.random.default_rng(0).gamma(2, 4 + arm).round()
+    columns = {"V1": arm, "depression": score, "depressed": 1 * (score >= 10)}
+    assert asked(columns, outcome=outcome) is None
