@@ -150,7 +150,7 @@ def read_numbers(cells: Cells, name: str = "") -> Numbers:
     gaps[is_number] = np.where(np.isfinite(values[is_number]), MISSING, TEXT)
     values[np.isinf(values)] = np.nan
 
-    is_sas_zero = np.abs(values / _SAS_ZERO - 1) < 0.001
+    is_sas_zero = np.isclose(values, _SAS_ZERO, rtol=0.001, atol=0)
     values[is_sas_zero] = 0
 
     either_way = is_number & matches(texts, _EITHER_WAY)

@@ -21,10 +21,9 @@ from core.data.follow_up.meaning import (
 from core.data.follow_up.possible import (
     Comparison,
     Time,
-    ends_abruptly,
-    may_be_a_total,
     within_period,
 )
+from core.data.follow_up.shapes import ends_abruptly, may_be_a_total
 from core.data.follow_up.values import may_be_any_time, may_be_time
 from core.data.question import Unused
 from core.data.table import Column, LazyColumns, Table

@@ -4,25 +4,25 @@ No pattern shows every such time: where people only drop out, it is independent 
 a column counts here until something rules it out.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import stats
 
 from core.base import Floats, Ints, Mask
 from core.data.follow_up.lengths import MOST_TERMS, log_rank_scores, terms_of
 from core.data.follow_up.names import is_total
-from core.data.follow_up.values import (
-    DAYS,
-    FEWEST,
-    FINE,
-    is_a_threshold,
-    is_measured,
-    may_be_a_scale,
+from core.data.follow_up.shapes import (
+    SIGNIFICANT,
+    could_be_time,
+    is_like_a_scale,
+    may_be_a_total,
+    without_slips,
 )
+from core.data.follow_up.values import FEWEST, is_a_threshold
 from core.data.table import Column
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 50_000
@@ -30,27 +30,15 @@ _MOST_CELLS = 4_000_000
 _MOSTLY = 0.7  # Nearly everyone has a time.
 
 # In standard errors.
-_SIGNIFICANT = 1.96
 _HINT = 1
 _MOVED = 0.5
 _CLEARLY_MOVED = 3
 
-_NEAR_ZERO = 0.1  # Of the longest time.
-_LONGEST, _BELL_TAIL = 50, 0.7
-"""In a bell curve, the mean excess of the top values is this share of the span of twice as many."""
 _ACCRUED = 1 / 3  # The share of an outcome's mean that is in proportion to the time.
 _NEARLY_ALL = 0.8
 _EXPLAINED = 0.1  # The share of its variance that the time explains within the arms.
-_LEAST_TOTAL = 0.5  # Of the mean.
 _OUTLAST = 0.1  # The share of the event-free that shows a period's end.
-_EARLIER = 0.4  # The chance that an event comes later than an event-free person's last contact.
 _AGE_GAP = 0.1  # The correlation of an age with the treatment.
-_UNLIKELY = 0.02
-_RISE = 2
-_TAIL = 4
-_EVENTS_START = ((0.25, 0.5),)
-_EXITS_START = ((0.1, 0.6), (0.25, 0.7))
-"""Within this share of the median time, the rate is at least that share of the rate up to it."""
 
 
 class Time(NamedTuple):
@@ -60,25 +48,6 @@ class Time(NamedTuple):
     """By its name, or else by its end."""
     is_unexplained: bool = False
     """Its name does not say what else it is, so its shape is not held against it."""
-
-
-def ends_abruptly(values: Floats) -> bool:
-    """Days of follow-up run from near zero until the study stops. A measurement tails off."""
-    values = values[np.isfinite(values)]
-    levels = np.unique(values)
-    if len(levels) <= DAYS or levels[0] > _NEAR_ZERO * levels[-1] or may_be_a_scale(levels):
-        return False
-    count = int(np.clip(_LONGEST, len(values) / 100, len(values) / 10))
-    longest = np.sort(np.fmin(values, np.quantile(values, 0.999)))[::-1]
-    excess, before = longest[:count].mean() - longest[count], longest[count] - longest[3 * count]
-    error = np.sqrt(1.5 / count)  # Of the logarithm of their ratio.
-    return bool(excess <= _BELL_TAIL * np.exp(-_SIGNIFICANT * error) * before)
-
-
-def may_be_a_total(values: Floats) -> bool:
-    """It is hardly ever negative, and is small in those who were hardly followed."""
-    values = values[np.isfinite(values)]
-    return len(values) > 0 and bool(0 <= np.quantile(values, 0.02) < _LEAST_TOTAL * values.mean())
 
 
 def within_period(time: Floats, status: Floats) -> Time | None:
@@ -108,7 +77,7 @@ class Comparison:
     ) -> None:
         self._outcome, self._compared, self._covariates = outcome, compared, covariates
         # A trial's arms are seldom followed unequally, so a hint of it is not enough there.
-        self._hint = _SIGNIFICANT if is_trial else _HINT
+        self._hint = SIGNIFICANT if is_trial else _HINT
 
     def differs(self, time: Time) -> bool:
         """Whether the time itself does. Its rate of ending would, even if it were noise."""
@@ -124,7 +93,7 @@ class Comparison:
         rows = self._rows[has]
         lengths, frees = time.values[rows], (status[rows] == 1 for status in statuses)
         any_shape = time.is_evident or time.is_unexplained
-        fitting = (free for free in frees if _could_be_time(lengths, free, any_shape=any_shape))
+        fitting = (free for free in frees if could_be_time(lengths, free, any_shape=any_shape))
         return max((_if_ended(lengths, free, self._terms[has]) for free in fitting), default=0)
 
     def is_undone_by_age(self, statuses: Sequence[Floats], age: Floats) -> bool:
@@ -132,15 +101,15 @@ class Comparison:
         has = self._having(Time(age, is_named=False, is_evident=False))
         rows, terms = self._rows[has], self._terms[has]
         frees = (status[rows] == 1 for status in statuses)
-        fitting = (free for free in frees if _could_be_time(age[rows], free, any_shape=True))
-        return any(_if_aged(_without_slips(age[rows]), free, terms) for free in fitting)
+        fitting = (free for free in frees if could_be_time(age[rows], free, any_shape=True))
+        return any(_if_aged(without_slips(age[rows]), free, terms) for free in fitting)
 
     def change_if_accrued(self, totals: Sequence[Floats], time: Time) -> float:
         """If the outcome builds up over the time, as a count does, or a second event's chance."""
         if not (has := self._having(time)).any():
             return 0
         rows, terms = self._rows[has], self._terms[has]
-        lengths = _without_slips(time.values[rows])
+        lengths = without_slips(time.values[rows])
         time, named = time._replace(values=lengths), is_total(self._outcome.name)
         return max(_if_accrued(time, total[rows], terms, is_named_total=named) for total in totals)
 
@@ -150,8 +119,8 @@ class Comparison:
         for status in statuses:
             time = np.where(np.isnan(status), np.nan, self._outcome.values)
             rows = self._rows[has := self._having(Time(time, is_named=False, is_evident=False))]
-            if _could_be_time(time[rows], free := status[rows] == 1, any_shape=True):
-                lengths = _without_slips(time[rows])
+            if could_be_time(time[rows], free := status[rows] == 1, any_shape=True):
+                lengths = without_slips(time[rows])
                 changes.append(_if_censored(lengths, free, self._terms[has], self._hint))
         return max(changes)
 
@@ -188,60 +157,12 @@ def _unexplained(compared: Sequence[Column], covariates: Sequence[Column], rows:
     return np.asarray(own - design @ np.linalg.lstsq(design.T @ design, design.T @ own)[0])
 
 
-def _could_be_time(time: Floats, free: Mask, *, any_shape: bool) -> bool:
-    """Cohorts have events from the start. A measurement thins out towards its lowest values."""
-    event, levels = ~free, np.unique(time)
-    if min(free.sum(), event.sum(), len(levels)) < FEWEST or is_measured(time, free):
-        return False
-    if any_shape:
-        return True
-    step = np.diff(levels).min()
-    steps = (time - levels[0]) / step + 1  # Follow-up may start at a landmark.
-    if _starts_slowly(steps, event, _EVENTS_START) or _rises(steps, event):
-        return False
-    test = stats.mannwhitneyu(time[event], time[free], alternative="less", method="asymptotic")
-    if test.statistic < _EARLIER * event.sum() * free.sum() and test.pvalue < _UNLIKELY:
-        return True
-    # Events that come no sooner than last contacts mean that people leave from the start too.
-    return not (_is_like_a_scale(time) or _starts_slowly(steps, free | event, _EXITS_START))
-
-
-def _is_like_a_scale(time: Floats) -> bool:
-    """Months of follow-up may end near 100 too, but after drop-out they have a long tail."""
-    levels = np.unique(time)
-    has_tail = len(levels) > FINE and levels[-1] > _TAIL * np.median(time)
-    return may_be_a_scale(levels) and not has_tail
-
-
-def _starts_slowly(steps: Floats, ends: Mask, least: Iterable[tuple[float, float]]) -> bool:
-    median = np.quantile(steps[ends], 0.5, method="lower")
-    count, at_risk = _up_to(steps, ends, median)
-    for part, share in least:
-        early, early_at_risk = _up_to(steps, ends, max(np.floor(part * median), 1))
-        if special.pdtr(early, share * count * early_at_risk / at_risk) < _UNLIKELY:
-            return True
-    return False
-
-
-def _rises(steps: Floats, event: Mask) -> bool:
-    """Whether the later half of the events come at over twice the rate, give or take an error."""
-    early, at_risk = _up_to(steps, event, np.quantile(steps[event], 0.5, method="lower"))
-    counts = np.array([early, event.sum() - early]) + 0.5
-    most = _RISE * np.exp(np.sqrt((1 / counts).sum()))
-    return bool(counts[1] * at_risk > most * counts[0] * (steps.sum() - at_risk))
-
-
-def _up_to(steps: Floats, ends: Mask, end: float) -> tuple[int, float]:
-    """How many have ended by then, and the time at risk."""
-    return int((ends & (steps < end + 0.5)).sum()), float(np.fmin(steps, end).sum())
-
-
 def _if_ended(time: Floats, free: Mask, terms: Floats) -> float:
     ending, timed = _scores(time, free, terms), _scores(time, ~free, terms)
     plain = _scores(np.zeros(len(time)), ~free, terms)
     # A scale's mere link with the treatment would pass for a hidden effect.
-    clearly = np.inf if _is_like_a_scale(time) else _CLEARLY_MOVED
-    return _change(plain, timed, np.abs(ending) > _SIGNIFICANT, clearly)
+    clearly = np.inf if is_like_a_scale(time) else _CLEARLY_MOVED
+    return _change(plain, timed, np.abs(ending) > SIGNIFICANT, clearly)
 
 
 def _if_aged(age: Floats, free: Mask, terms: Floats) -> bool:
@@ -254,9 +175,9 @@ def _if_aged(age: Floats, free: Mask, terms: Floats) -> bool:
     timed = _scores(age, ~free, terms)
     (gap, error), (at_event, event_error) = (_slopes(age[m], terms[m]) for m in (free, ~free))
     differs = gap * terms[free].std(axis=0) > _AGE_GAP * age[free].std()
-    is_narrower = gap - at_event > _SIGNIFICANT * np.hypot(error, event_error)
-    is_undone = (np.abs(plain) > _SIGNIFICANT) & (timed < _SIGNIFICANT)
-    return bool((differs & is_undone & (is_narrower | (timed > -_SIGNIFICANT))).any())
+    is_narrower = gap - at_event > SIGNIFICANT * np.hypot(error, event_error)
+    is_undone = (np.abs(plain) > SIGNIFICANT) & (timed < SIGNIFICANT)
+    return bool((differs & is_undone & (is_narrower | (timed > -SIGNIFICANT))).any())
 
 
 def _slopes(values: Floats, terms: Floats) -> tuple[Floats, Floats]:
@@ -271,17 +192,11 @@ def _if_censored(time: Floats, free: Mask, terms: Floats, hint: float) -> float:
     plain, timed = shorter @ terms / _errors(terms, shorter), _scores(time, ~free, terms)
     # Any flag takes events away, and a mean and a rate differ in power. So half of that will do.
     expected = np.sqrt(1 - free.mean()) * plain
-    stands = (np.abs(plain) > _SIGNIFICANT) & (2 * timed * expected > expected**2)
+    stands = (np.abs(plain) > SIGNIFICANT) & (2 * timed * expected > expected**2)
     # A flag that goes with neither the treatment nor the time is noise.
     flag = free.astype(float)
     matters = _differs(flag, terms, hint) | _differs(flag, shorter[:, None], hint + 1)
     return _change(plain, timed, matters, np.where(stands, np.inf, _CLEARLY_MOVED))
-
-
-def _without_slips(time: Floats) -> Floats:
-    """One mistyped time would flatten a slope. The unit is the longest that is believed."""
-    longest = _TAIL * np.quantile(time, 0.9)
-    return np.fmin(time, longest) / (longest or 1)
 
 
 def _if_accrued(time: Time, total: Floats, terms: Floats, *, is_named_total: bool) -> float:
@@ -293,7 +208,7 @@ def _if_accrued(time: Time, total: Floats, terms: Floats, *, is_named_total: boo
     squares = max(within_arms @ within_arms, 1e-9)
     proportional = total.mean() / max(time.values.mean(), 1e-9)
     rate = within_arms @ more / squares
-    margin = _SIGNIFICANT * max(_errors(within_arms[:, None], more)[0], 1e-6) / squares
+    margin = SIGNIFICANT * max(_errors(within_arms[:, None], more)[0], 1e-6) / squares
     if time.is_named and is_named_total and margin > proportional > 0:
         rate = proportional  # Times that hardly vary within the arms cannot show it.
     else:
@@ -305,7 +220,7 @@ def _if_accrued(time: Time, total: Floats, terms: Floats, *, is_named_total: boo
         if abs(rate) <= margin or not (is_in_proportion or follows_it):
             return 0
     plain, timed = np.array([more, more - rate * longer]) @ terms / _errors(terms, more)
-    return _change(plain, timed, _differs(longer, terms, _SIGNIFICANT), _CLEARLY_MOVED)
+    return _change(plain, timed, _differs(longer, terms, SIGNIFICANT), _CLEARLY_MOVED)
 
 
 def _differs(values: Floats, terms: Floats, errors: float) -> Mask:
@@ -321,7 +236,7 @@ def _errors(terms: Floats, centred: Floats) -> Floats:
 def _change(plain: Floats, timed: Floats, is_unequal: Mask, clearly: ArrayLike) -> float:
     """From each term's score without and with the time, if follow-up differs with that term."""
     moved = np.abs(timed - plain)
-    undone = (np.abs(plain) > _SIGNIFICANT) & (timed * np.sign(plain) < _SIGNIFICANT)
+    undone = (np.abs(plain) > SIGNIFICANT) & (timed * np.sign(plain) < SIGNIFICANT)
     matters = moved > np.where(undone, _MOVED, clearly)
     return float(moved[matters & is_unequal].max(initial=0))
 
