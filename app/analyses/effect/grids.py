@@ -204,8 +204,8 @@ def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid
         notes.append(f"A count of {A_FEW} is taken as {MIDPOINT}, and its interval allows for any.")
     if any(group.levels_left_out for group in each.subgroups):
         notes.append(
-            "A level is not shown if it has too few people, events or overlap, or if subtracting "
-            "it from the whole would single out a few others."
+            "A level is not shown if it has too few people, events or overlap, or if its figures, "
+            "alone or subtracted from the whole, would single out a few people."
         )
     return Grid(
         f"Subgroups, for {title_of(result, each)}" if result.comparisons else "Subgroups",

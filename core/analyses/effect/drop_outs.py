@@ -50,6 +50,14 @@ def is_counted_by_visits(sample: Sample, arm: Mask) -> bool:
     return bool((times == sample.events.horizon).sum() > max(1, _AT_LAST_VISIT * len(times)))
 
 
+def is_counted_in_a_part(sample: Sample, rows: Mask) -> bool:
+    """Whether these rows' risk would count a few drop-outs that their whole arm does not hide."""
+    return any(
+        is_counted_by_visits(sample, arm & rows) and not is_counted_by_visits(sample, arm)
+        for arm in sample.arms
+    )
+
+
 def with_drop_outs_hidden(sample: Sample) -> Sample:
     """In each such arm, `TAKEN_AS` people without an event leave when the true drop-outs did."""
     arms = [arm for arm in sample.arms if is_counted_by_visits(sample, arm)]

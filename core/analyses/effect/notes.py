@@ -97,18 +97,7 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
         yield "The interval and p-value are Welch's."
     else:
         yield "Intervals use the influence function's variance, and Student's t distribution."
-    if drop_outs.any_arm_lost_few(sample):
-        step = "three decimals or finer" if sample.randomised else "half a person"
-        counted = f", and its numbers at risk take those people as {drop_outs.TAKEN_AS}"
-        yield (
-            f"To protect privacy, where {drop_outs.A_FEW_LOST} people in an arm left before the "
-            f"horizon, its risks were rounded to {step}{'' if sample.is_clustered else counted}."
-        )
-    if any(drop_outs.is_counted_by_visits(sample, arm) for arm in sample.arms):
-        yield (
-            f"Its estimates take them as {drop_outs.TAKEN_AS}, since with events at set visits "
-            "they would give the number."
-        )
+    yield from _on_drop_outs(sample)
     if any(small_side(sample, arm) for arm in sample.arms):
         yield (
             f"To protect privacy, where {A_FEW} people in an arm had the event, or lacked it, the "
@@ -126,6 +115,27 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
             yield "That test takes its errors from the score intervals."
     if len(sample.arms) > 2:
         yield "The intervals do not allow for there being several comparisons."
+
+
+def _on_drop_outs(sample: Sample) -> Iterator[str]:
+    few, taken_as = drop_outs.A_FEW_LOST, drop_outs.TAKEN_AS
+    step = "three decimals or finer" if sample.randomised else "half a person"
+    if drop_outs.any_arm_lost_few(sample):
+        at_risk = f", and its numbers at risk take those people as {taken_as}"
+        yield (
+            f"To protect privacy, where {few} people in an arm left before the horizon, its risks "
+            f"were rounded to {step}{'' if sample.is_clustered else at_risk}."
+        )
+    if any(drop_outs.is_counted_by_visits(sample, arm) for arm in sample.arms):
+        yield (
+            f"Its estimates take them as {taken_as}, since with events at set visits they would "
+            "give the number."
+        )
+    if sample.groupings and sample.events and sample.treatment.levels:
+        yield (
+            f"For privacy, if {few} people in a subgroup's arm left before the horizon, its risk "
+            f"was rounded to {step}."
+        )
 
 
 def on_the_correction(sample: Sample) -> Iterator[str]:

@@ -13,6 +13,7 @@ from core.analyses.effect.disclosure import (
     has_few_on_a_side,
     small_side,
 )
+from core.analyses.effect.drop_outs import is_counted_in_a_part
 from core.analyses.effect.estimators import Findings
 from core.analyses.effect.figures import Estimand, SubgroupEffect, Subgroups
 from core.analyses.effect.findings import find
@@ -63,6 +64,8 @@ def by_subgroup(
 def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> Iterator[_Level]:
     """Each level is analysed as the whole sample is, with models of its own."""
     for name, rows in groups.items():
+        if is_counted_in_a_part(sample, rows):  # A stand-in count could move a small risk far.
+            continue
         part = sample.take(rows)
         try:
             check_sample(part)
@@ -102,7 +105,7 @@ def _singles_out_the_rest(sample: Sample, whole: Mask, levels: Sequence[_Level])
         return False
     rest = whole & ~np.any([level.rows for level in levels], axis=0)
     uncounted = np.any([rest, *(level.rows for level in levels if level.is_coarse)], axis=0)
-    return any(
+    return is_counted_in_a_part(sample, rest) or any(
         are_few(sample, arm & rest)
         or are_few(sample, arm & rest & sample.observed)
         or has_few_on_a_side(sample, arm & uncounted)

@@ -115,3 +115,34 @@ def test_many_drop_outs_at_a_few_sites_are_not_a_few():
     table = followed([100] * 40)
     sites = replace(table, subject=np.arange(400.0) // 20)
     assert "privacy" not in " ".join(analysed(sites, randomised=True).methods)
+
+
+def in_subgroups(*lost, **request):
+    """Each level has arms of 40, with 24 events at the one visit. The second arm loses `lost`."""
+    level, rest = np.divmod(np.arange(80 * len(lost)), 80)
+    arm, place = np.divmod(rest, 40)
+    time = np.where((arm == 1) & (place >= 40 - np.take(lost, level)), 180, HORIZON)
+    table = table_of(t=arm, y=place < 24, time=time, g=level)
+    return analysed(table, subgroups=["g"], **request)
+
+
+def differences(result):
+    return [level.effect.estimate for level in result.subgroups[0].levels]
+
+
+@pytest.mark.parametrize("lost", range(1, 6))
+def test_set_visits_do_not_count_a_subgroup_s_few_drop_outs(lost):
+    assert differences(in_subgroups(8, lost)) == []
+    assert differences(in_subgroups(8, 0, lost)) == [], "The whole, less the others, would."
+    assert differences(in_subgroups(8, 0, lost, 5)) == pytest.approx([24 / 32 - 0.6, 0])
+
+
+def test_subgroups_stay_where_no_few_drop_outs_would_show():
+    assert differences(in_subgroups(8, 6)) == pytest.approx([24 / 32 - 0.6, 24 / 34 - 0.6])
+    assert len(differences(in_subgroups(1, 0))) == 2, "The whole arm's are taken as three."
+
+
+def test_a_trial_s_subgroups_keep_kaplan_and_meier_s_risks():
+    result = in_subgroups(8, 2, randomised=True)
+    assert differences(result) == pytest.approx([24 / 32 - 0.6, 24 / 38 - 0.6], abs=0.0005)
+    assert "1 to 5 people in a subgroup's arm left" in " ".join(result.methods)
