@@ -44,16 +44,25 @@ def is_counted_by_visits(sample: Sample, arm: Mask) -> bool:
 
     A trial's risks are its finding, as its events are, and are never moved.
     """
-    if sample.randomised or not (sample.events and few_lost(sample, arm)):
+    return bool(few_lost(sample, arm)) and _has_set_visits(sample, arm)
+
+
+def _has_set_visits(sample: Sample, rows: Mask) -> bool:
+    if sample.randomised or not sample.events:
         return False
-    times = sample.events.time[arm & sample.events.by_horizon(EVENT)]
+    times = sample.events.time[rows & sample.events.by_horizon(EVENT)]
     return bool((times == sample.events.horizon).sum() > max(1, _AT_LAST_VISIT * len(times)))
 
 
 def is_counted_in_a_part(sample: Sample, rows: Mask) -> bool:
-    """Whether these rows' risk would count a few drop-outs that their whole arm does not hide."""
-    return any(
-        is_counted_by_visits(sample, arm & rows) and not is_counted_by_visits(sample, arm)
+    """Whether these rows have a few drop-outs that risks would count, and their arm does not hide.
+
+    A subgroup gives only its adjusted effect, which with covariates is no ratio of counts.
+    """
+    return not sample.is_adjusted and any(
+        few_lost(sample, arm & rows)
+        and (_has_set_visits(sample, arm) or _has_set_visits(sample, arm & rows))
+        and not is_counted_by_visits(sample, arm)
         for arm in sample.arms
     )
 

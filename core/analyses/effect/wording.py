@@ -199,7 +199,10 @@ def _interactions(result: EffectResult) -> Iterator[str]:
         which = "those subgroups that could be given" if is_partial else "the subgroups"
         yield f"The {effect}{of} is not shown to differ between {which}{allowing}."
     if unshown := [group.column for group in result.subgroups if not group.levels]:
-        yield f"No subgroups of {listed(unshown)} are shown, for want of people, events or overlap."
+        yield (
+            f"No subgroups of {listed(unshown)} are shown, for privacy or for want of people, "
+            "events or overlap."
+        )
 
 
 def _cautions(result: EffectResult, is_shown: bool) -> Iterator[str]:

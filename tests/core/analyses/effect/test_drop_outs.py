@@ -23,7 +23,7 @@ def followed(left, size=200, events=35):
 
 def analysed(table, **request):
     follow_up = {"time": "time", "horizon": HORIZON}
-    return effect(table, adjust_for=(), follow_up=follow_up, event=1, **request)
+    return effect(table, follow_up=follow_up, event=1, **{"adjust_for": ()} | request)
 
 
 def shown(result):
@@ -117,12 +117,13 @@ def test_many_drop_outs_at_a_few_sites_are_not_a_few():
     assert "privacy" not in " ".join(analysed(sites, randomised=True).methods)
 
 
-def in_subgroups(*lost, **request):
-    """Each level has arms of 40, with 24 events at the one visit. The second arm loses `lost`."""
+def in_subgroups(*lost, events=24, **request):
+    """Each level has arms of 40, with events at the one visit. The second arm loses `lost`."""
     level, rest = np.divmod(np.arange(80 * len(lost)), 80)
     arm, place = np.divmod(rest, 40)
     time = np.where((arm == 1) & (place >= 40 - np.take(lost, level)), 180, HORIZON)
-    table = table_of(t=arm, y=place < 24, time=time, g=level)
+    y = place < np.broadcast_to(events, len(lost))[level]
+    table = table_of(t=arm, y=y, time=time, g=level, z=np.sin(np.arange(len(y))))
     return analysed(table, subgroups=["g"], **request)
 
 
@@ -133,6 +134,7 @@ def differences(result):
 @pytest.mark.parametrize("lost", range(1, 6))
 def test_set_visits_do_not_count_a_subgroup_s_few_drop_outs(lost):
     assert differences(in_subgroups(8, lost)) == []
+    assert differences(in_subgroups(8, lost, events=(24, 0))) == []
     assert differences(in_subgroups(8, 0, lost)) == [], "The whole, less the others, would."
     assert differences(in_subgroups(8, 0, lost, 5)) == pytest.approx([24 / 32 - 0.6, 0])
 
@@ -140,6 +142,7 @@ def test_set_visits_do_not_count_a_subgroup_s_few_drop_outs(lost):
 def test_subgroups_stay_where_no_few_drop_outs_would_show():
     assert differences(in_subgroups(8, 6)) == pytest.approx([24 / 32 - 0.6, 24 / 34 - 0.6])
     assert len(differences(in_subgroups(1, 0))) == 2, "The whole arm's are taken as three."
+    assert len(differences(in_subgroups(8, 2, adjust_for=["z"]))) == 2
 
 
 def test_a_trial_s_subgroups_keep_kaplan_and_meier_s_risks():
