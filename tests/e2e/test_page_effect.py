@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.core.analyses.effect.test_rounded_times import in_whole_years
 from tests.core.data.test_accrual import claims
 from tests.core.data.test_ages import relatives
 from tests.support.browser import (
@@ -71,6 +72,21 @@ def test_a_trial_of_three_arms_with_follow_up(page, server):
 
     control(page, "treatment").select_option("sex")
     expect(control(page, "randomised")).not_to_be_checked()
+
+
+def test_times_in_whole_years_are_settled_by_a_click(page, server):
+    page.goto(server.page_url)
+    upload(page, table(4000, **in_whole_years(4000)))
+    page.get_by_role("radio", name="Effect").check()
+    control(page, "treatment").select_option("arm")
+    control(page, "outcome").select_option("died")
+    control(page, "follow_up.time").select_option("years")
+    control(page, "follow_up.horizon").fill("4")
+    control(page, "randomised").check()
+    press(page, "Analyse")
+    press(page, "Rounded to whole periods")
+    assert shown_job(page, server)["result"]["follow_up"]["is_rounded"]
+    expect(control(page, "follow_up.timing")).to_have_value("rounded")
 
 
 def test_a_cluster_trial_is_settled_by_a_click(page, server):

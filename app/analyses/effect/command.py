@@ -40,6 +40,9 @@ def effect(
     none_censored: Annotated[
         bool, typer.Option("--none-censored", help="Every status is an event of some kind.")
     ] = False,
+    timing: Annotated[
+        str | None, _option("exact|rounded", "Rounded times are whole periods, such as years.")
+    ] = None,
     equal_follow_up: Annotated[
         bool, typer.Option("--equal-follow-up", help="Take the outcome as it was recorded.")
     ] = False,
@@ -59,7 +62,8 @@ def effect(
     from app.analyses.effect.diagram_source import read_diagram
     from app.commands.analysis import analyse, without_unset
 
-    if (follow_up is None) != (horizon is None) or ((censored or none_censored) and not follow_up):
+    needs_a_time = censored or none_censored or timing
+    if (follow_up is None) != (horizon is None) or (needs_a_time and not follow_up):
         raise InputError("For a time to an event, give both --follow-up and --horizon.")
     if follow_up and equal_follow_up:
         raise InputError("Give either --follow-up or --equal-follow-up.")
@@ -83,8 +87,8 @@ def effect(
         }
     )
     if follow_up or equal_follow_up:
-        times: dict[str, Any] = {"time": follow_up, "horizon": horizon, "censored": censored}
-        times |= {"censored": ()} if none_censored else {}
+        levels = () if none_censored else censored
+        times = {"time": follow_up, "horizon": horizon, "censored": levels, "timing": timing}
         request["follow_up"] = times if follow_up else None
     try:
         analyse(file, request, shared)

@@ -12,11 +12,16 @@ const POPULATIONS = {
   att: "The treated",
   ato: "Those who might have had either treatment",
 };
+const TIMINGS = [
+  { text: "Exact, or set visits", value: "exact" },
+  { text: "Rounded to whole periods", value: "rounded" },
+];
 
 /** What is said of one column is not true of the next one that is chosen. */
 const SAID_OF = {
   treatment: ["randomised", "treated", "reference", "codes.treated", "codes.reference", "instrument"],
-  outcome: ["event", "codes.event", "follow_up.time", "follow_up.horizon", "follow_up.censored"],
+  outcome: ["event", "codes.event", "follow_up.time", "follow_up.horizon", "follow_up.censored", "follow_up.timing"],
+  "follow_up.time": ["follow_up.timing"],
 };
 const { elements } = document.querySelector('fieldset[data-kind="effect"]');
 for (const [role, fields] of Object.entries(SAID_OF)) {
@@ -49,6 +54,7 @@ function choices(values, { columns, column }) {
       ? optional("None", [{ text: "Equally long for everyone", value: EQUALLY_LONG }, ...numbers])
       : null,
     "follow_up.censored": statuses?.length ? statuses : null,
+    "follow_up.timing": isTimed(values) ? optional("Ask if it matters", TIMINGS) : null,
     adjust_for: namesOf(covariates),
     subgroups: namesOf(covariates.filter((each) => each.type === "number" || each.distinct <= MOST_LEVELS)),
     estimand: hasFewValues(column(treatment))
@@ -201,6 +207,12 @@ const answers = {
   follow_up_needed: chooseFollowUp,
   horizon_too_long: ({ longest }) => ({
     choices: longest ? [{ text: `Use ${longest}`, change: { follow_up: { horizon: longest } } }] : [],
+  }),
+  timing_needed: ({ column }) => ({
+    message:
+      `In ${column}, many who left have the same time as others' events, and it matters which came first. ` +
+      "Were they known to be without the event at that time, or did they leave during a period, such as a year?",
+    choices: TIMINGS.map(({ text, value }) => ({ text, change: { follow_up: { timing: value } } })),
   }),
   no_overlap: ({ estimands }) => ({
     message: estimands.length

@@ -97,15 +97,19 @@ def arms_grid(result: EffectResult) -> Grid:
 
 def sizes_grid(result: EffectResult) -> Grid:
     rows: list[Row] = [
-        (f"{group.column}: {size.level}", *_counts(size))
+        (f"{group.column}: {size.level}", *_counts(size).values())
         for group in result.group_sizes
         for size in group.levels
     ]
-    return Grid("The groups", ("", "People", *(["Events"] if result.contrast.event else [])), rows)
+    sizes = [size for group in result.group_sizes for size in group.levels]
+    return Grid("The groups", ("", *(_counts(sizes[0]) if sizes else ())), rows)
 
 
-def _counts(size: GroupSize) -> list[str]:
-    return [thousands(size.people), *filter(None, [_events(size)])]
+def _counts(size: GroupSize) -> dict[str, str]:
+    """Events are counted in rows, of which a person may have several."""
+    rows = thousands(size.rows) if size.rows else ""
+    counts = {"People": thousands(size.people), "Rows": rows, "Events": _events(size)}
+    return {title: count for title, count in counts.items() if count}
 
 
 def _events(group: Arm | GroupSize) -> str:
@@ -191,7 +195,7 @@ def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid
         headings.append(len(rows))
         rows.append((group.column, *blanks, "", _interaction(group)))
         for level in group.levels:
-            sizes = [" / ".join(reversed(_counts(size))) for size in level.arms]
+            sizes = [" / ".join(reversed(_counts(size).values())) for size in level.arms]
             figures = (level.effect.estimate, *level.effect.interval)
             effect = "{} ({} to {})".format(*(rounded(factor * x, error) for x in figures))
             rows.append((level.level, *(sizes or [thousands(level.people)]), effect, ""))
@@ -199,7 +203,8 @@ def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid
             rows.append((f"{counted(group.levels_left_out, 'level')} not shown", *blanks, "", ""))
     notes = []
     if arms:
-        notes.append(f"Under each arm: {'events / people' if result.contrast.event else 'people'}.")
+        counts = " / ".join(reversed(_counts(levels[0].arms[0]))).lower()
+        notes.append(f"Under each arm: {counts}.")
     if any(size.withheld for level in levels for size in level.arms):
         notes.append(f"A count of {A_FEW} is taken as {MIDPOINT}, and its interval allows for any.")
     if any(group.levels_left_out for group in each.subgroups):

@@ -218,11 +218,12 @@ def _check_horizon(sample: Sample, events: Events) -> None:
         step = 10.0 ** (math.floor(math.log10(longest)) - 1) if longest else 1.0
         offer = to_digits(math.floor(longest / step) * step, 2)
         advice = f", and choose at most {offer:g}" if offer else ""
+        unused = " Of rounded times, the last period is not used." * events.read_as.is_rounded
         raise Refusal(
             "horizon_too_long",
             "Too few people were followed as far as `follow_up.horizon`"
             f"{' in one of the arms' if sample.treatment.levels else ''}. Check that it is in the "
-            f"units of {events.read_as.time!r}{advice}.",
+            f"units of {events.read_as.time!r}{advice}.{unused}",
             column=events.read_as.time,
             longest=offer or None,
         )
@@ -236,4 +237,4 @@ def _longest_horizon(events: Events, clusters: Ints) -> float:
     reached = latest[-int(np.clip(len(latest) // 10, SMALLEST_GROUP, 2 * SMALLEST_GROUP))]
     # Kaplan and Meier's estimate, with drop-out as the event.
     followed = np.cumprod(1 - lost / np.arange(len(time), 0, -1))
-    return float(time[followed < _LEAST_SHARE_FOLLOWED].min(initial=reached))
+    return max(float(time[followed < _LEAST_SHARE_FOLLOWED].min(initial=reached)), 0)

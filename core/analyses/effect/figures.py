@@ -83,6 +83,7 @@ class FurtherMeasures(Frozen):
 class GroupSize(Frozen):
     level: str
     people: int
+    rows: int | None = Field(default=None, description="Where some people have several.")
     events: int | None = Field(description="For a risk. With `follow_up`, those by the horizon.")
     withheld: tuple[Count, ...] = Field(default=(), description="As an arm's, for `events`.")
 
@@ -173,6 +174,7 @@ class Horizon(Frozen):
     unit: str | None = Field(description="Of time, if the column's name gives one.")
     censored: tuple[str, ...] = Field(description="The levels that mean no event yet.")
     competing: tuple[str, ...] = Field(description="Other events, of five people or more.")
+    is_rounded: bool = Field(default=False, description="Times were read as in a life table.")
 
 
 class Balance(Frozen):

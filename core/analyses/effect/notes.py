@@ -42,6 +42,8 @@ def assumptions(spec: EffectSpec, sample: Sample) -> Iterator[str]:
     if sample.events:
         yield f"Follow-up starts when {treatment} is fixed, and each row holds all of it."
         yield f"Those who left early had the prospects of those who stayed, given their {alike}."
+        if sample.events.read_as.is_rounded:
+            yield "Those who left during a period were followed for half of it, on average."
     elif sample.outcome.levels:
         yield f"If {outcome} can happen at any time, everyone was followed equally long for it."
     else:
@@ -157,6 +159,11 @@ def _follow_up_methods(sample: Sample) -> Iterator[str]:
         )
     else:
         yield f"Risks are by {'Aalen and Johansen' if competing else 'Kaplan and Meier'}'s method."
+    if sample.events.read_as.is_rounded:
+        yield (
+            "Times are whole periods. As in a life table, half of those who left in a period were "
+            "counted as at risk in it. The last period was not used."
+        )
     if competing:
         name = sample.outcome.name
         yield f"Where {name} is {listed(competing)}, that competes with the event, and prevents it."

@@ -18,6 +18,7 @@ from core.analyses.effect.disclosure import stray_gaps
 from core.analyses.effect.figures import Horizon
 from core.analyses.effect.levels import Levels, choose_arms
 from core.analyses.effect.matching import shares_of_arms, within_subjects
+from core.analyses.effect.rounded_times import check_timing, with_timing
 from core.analyses.effect.sample import (
     CENSORED,
     COMPETING,
@@ -36,6 +37,7 @@ from core.base import SMALLEST_GROUP, Floats, InputError, Ints
 from core.data.sample import complete_rows, count_rows
 from core.data.table import Column, Table, count_gaps
 from core.data.units import standardise
+from core.data.variables import MAX_COVARIATE_LEVELS
 from core.results import Rows
 from core.wording import words_in
 
@@ -86,7 +88,7 @@ def prepare(spec: EffectSpec, table: Table, *, also: Sequence[str] = ()) -> tupl
     sample = Sample(
         treatment=with_levels(levels, doses, arms) if arms else as_measure(treatment, doses),
         outcome=outcome,
-        design=np.empty((len(rows), 0)),
+        design=design_matrix(covariates, len(rows)),
         weights=weights / weights.max() * shares,
         clusters=clusters,
         cluster_count=int(clusters.max()) + 1,
@@ -98,9 +100,10 @@ def prepare(spec: EffectSpec, table: Table, *, also: Sequence[str] = ()) -> tupl
         is_matched=matched is not None,
         seed=spec.seed,
     )
+    sample = with_timing(sample, spec.follow_up)
     check_sample(sample)
-    counts = count_rows(len(rows), {why: count for why, count in dropped.items() if count})
-    return replace(sample, design=design_matrix(covariates, len(rows))), counts
+    check_timing(sample, spec.follow_up)
+    return sample, count_rows(len(rows), {why: count for why, count in dropped.items() if count})
 
 
 def _usable_rows(spec: EffectSpec, table: Table, further: list[str]) -> tuple[Ints, dict[str, int]]:
@@ -181,10 +184,13 @@ def _read_outcome(
     column = table.column(spec.outcome)
     values = column.values[rows]
     if spec.follow_up:
-        if len(np.unique(values)) > _MOST_STATES:
+        most = _MOST_STATES if column.type == "number" else MAX_COVARIATE_LEVELS
+        if len(np.unique(values)) > most:
             raise InputError(
                 f"With `follow_up`, the outcome is the status at the end of follow-up, and "
-                f"{spec.outcome!r} has too many values for that. Give the time as `follow_up.time`."
+                f"{spec.outcome!r} has too many values for that: the limit is {most}. If it is the "
+                "time, give it as `follow_up.time`. If they are causes, name the `event`, and "
+                "merge the others."
             )
         times = table.column(spec.follow_up.time).values[rows]
         return _read_status(spec, spec.follow_up, Levels(column, values, people), values, times)
@@ -210,6 +216,7 @@ def _read_status(
         unit=unit and f"{unit[1]}s",
         censored=levels.names([code for code in levels.common if code in censored]),
         competing=levels.names([code for code in levels.common if code not in (event, *censored)]),
+        is_rounded=follow_up.timing == "rounded",
     )
     status = np.select([np.isin(values, censored), values == event], [CENSORED, EVENT], COMPETING)
     events = Events(times, status, read_as)

@@ -41,6 +41,11 @@ class FollowUp(Frozen):
         description="The outcome's levels that mean no event yet. By default 0, or those such as "
         "`alive`; an empty list says that none does. The others compete with `event`.",
     )
+    timing: Literal["exact", "rounded"] | None = Field(
+        default=None,
+        description="`rounded` times are whole periods, such as years, during which people left. "
+        "`exact` ones include set visits. Needed only where the two readings differ.",
+    )
 
 
 class EffectSpec(Question):

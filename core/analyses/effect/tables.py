@@ -84,6 +84,7 @@ def tabulate_sizes(sample: Sample, measure: Measure) -> GroupSizes:
         GroupSize(
             level=level,
             people=sample.people(rows),
+            rows=int(rows.sum()) if sample.is_clustered else None,
             events=_count_events(sample, rows),
             withheld=tuple(filter(None, [small_side(sample, rows)])),
         )

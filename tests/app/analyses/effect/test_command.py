@@ -67,7 +67,8 @@ def test_follow_up_is_found_without_names_here_and_in_the_service(tertium, serve
 def test_every_option_reaches_the_analysis(tertium, trial):
     options = (
         "--randomised --treated low --reference high --event died --estimand ato --follow-up days "
-        "--horizon 365 --censored alive --censored transplant --subgroups sex --weights weight"
+        "--horizon 365 --censored alive --censored transplant --subgroups sex --weights weight "
+        "--timing rounded"
     )
     result = json.loads(
         tertium("effect", "arm", "status", *options.split(), "--json", content=trial)
@@ -79,6 +80,7 @@ def test_every_option_reaches_the_analysis(tertium, trial):
         "unit": "days",
         "censored": ["alive", "transplant"],
         "competing": [],
+        "is_rounded": True,
     }
     assert (result["estimand"], result["subgroups"][0]["column"]) == ("ato", "Sex")
     assert result["provenance"]["options"]["weights"] == "Weight"

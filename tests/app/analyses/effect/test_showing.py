@@ -1,6 +1,7 @@
 """What a report says of several arms, of an instrument, and of its own making."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -47,6 +48,19 @@ def test_a_withheld_count_is_shown_as_its_range():
     for text in (words(render_report(result)), " ".join(describe(result).split())):
         assert re.search(r"yes 500 1 to 4 [^a-z]+ to [^a-z]+ withheld 1 to 4", text)
         assert "The risk takes it as 2.5" in text
+
+
+def test_a_subgroup_s_events_stand_beside_its_rows_where_people_have_several():
+    person, visit = np.divmod(np.arange(160), 4)
+    table = table_of(t=person % 2, y=visit <= person % 3, g=person // 20)
+    result = effect(
+        replace(table, subject=1.0 * person), adjust_for=(), randomised=True, subgroups=["g"]
+    )
+    grid = grids.subgroup_grid(result, result)
+    assert (grid.rows[1][1], grid.note) == (
+        "19 / 40 / 10",
+        "Under each arm: events / rows / people.",
+    )
 
 
 def test_a_column_of_subgroups_has_one_precision(arms):

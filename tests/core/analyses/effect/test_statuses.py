@@ -124,6 +124,18 @@ def test_a_status_that_denies_an_ending_never_competes(label):
     assert trial(table, follow_up=FOLLOW_UP, event="Recurrence").follow_up.censored == (label,)
 
 
+def test_a_status_may_name_many_causes():
+    causes = np.array(["alive", *(f"cause {letter}" for letter in "abcdefghijklmnop")])
+    status, follow_up = causes[np.arange(ROWS) % 17], FOLLOW_UP | {"censored": ["alive"]}
+    merged = np.where(np.isin(status, causes[:2]), status, "other")
+    many, few = (
+        trial(table_of(arm=ARM, s=s, days=np.arange(ROWS)), follow_up=follow_up, event="cause a")
+        for s in (status, merged)
+    )
+    assert len(many.follow_up.competing) == 15
+    assert many.arms[1].mean == pytest.approx(few.arms[1].mean, rel=1e-4)
+
+
 def test_everyone_may_have_the_event_in_the_end():
     days = np.random.default_rng(0).exponential(np.where(ARM, 500, 1000))
     table = table_of(arm=ARM, discharged=np.ones(ROWS), days=days)
