@@ -1,8 +1,9 @@
-"""False effects where times are whole years, and drop-out differs with the treatment.
+"""Wrong intervals where times are whole years, and people leave during them.
 
     python -m benchmarks.rounded_times
 
-The treatment does nothing. Each figure is a share of jobs whose risk difference is significant.
+The treatment does nothing. Each cell has the shares of jobs whose interval misses the truth: for
+the risk difference, then for the treated arm's risk. A job that is asked gives no interval.
 """
 
 import argparse
@@ -18,45 +19,54 @@ from core.data.table import Table
 from core.jobs import run_job
 
 ROWS = (300, 2_000, 20_000)
-RATES = (0.05, 0.25)
-"""In a year, of the event, and of leaving the treated arm. The other loses a tenth as fast."""
-TIMINGS = ("exact", None, "rounded")
+EVENTS = (0.05, 0.25)
+LEAVING = ((0.005, 0.05), (0.025, 0.25), (0.2, 0.2))
+"""Yearly rates, in each arm."""
+HORIZON = 3
 
 
-def draw(rng: np.random.Generator, rows: int, event: float, leaving: float) -> Table:
+def draw(rng: np.random.Generator, rows: int, event: float, leaving: tuple[float, float]) -> Table:
     arm = rng.integers(2, size=rows)
     death = rng.exponential(1 / event, rows)
-    end = np.fmin(rng.exponential(np.where(arm, 1, 10) / leaving), rng.uniform(3, 10, rows))
-    rounding = (np.ceil, np.floor, np.round)[rng.integers(3)]
-    return table_of(arm=arm, died=death < end, years=rounding(np.fmin(death, end)))
+    end = np.fmin(rng.exponential(1 / np.take(leaving, arm)), rng.uniform(2, 10, rows))
+    return table_of(arm=arm, died=death < end, years=np.ceil(np.fmin(death, end)))
 
 
-def is_significant(table: Table, timing: str | None) -> bool | None:
-    """None if the job is asked how its times are to be read."""
+def misses(table: Table, risk: float, rounding: str | None) -> tuple[bool, bool, bool]:
+    """Whether the effect's interval misses, whether the risk's does, and whether it is asked."""
     request = {"treatment": "arm", "outcome": "died", "randomised": True}
-    follow_up = {"time": "years", "horizon": 3, "timing": timing}
+    follow_up = {"time": "years", "horizon": HORIZON, "rounding": rounding}
     try:
         result = run_job(EffectSpec.model_validate({**request, "follow_up": follow_up}), table)
     except Refusal as refusal:
-        if refusal.code != "timing_needed":
+        if refusal.code != "rounding_needed":
             raise
-        return None
+        return False, False, True
     assert isinstance(result, EffectResult)
-    return result.effect.p_value is not None and result.effect.p_value < 0.05
+    assert result.effect.p_value is not None
+    low, high = result.arms[1].interval
+    return result.effect.p_value < 0.05, not low <= risk <= high, False
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=200)
-    repeats, rng = parser.parse_args().repeats, np.random.default_rng(5)
-    print(
-        f"| Rows | Events | Leaving | As exact | By default | As rounded | Asked |\n{'|---' * 7}|"
-    )
-    for case in product(ROWS, RATES, RATES):
-        tables = (draw(rng, *case) for _ in range(repeats))
-        found = [[is_significant(table, timing) for timing in TIMINGS] for table in tables]
-        shares = np.mean([[*map(bool, each), None in each] for each in found], axis=0)
-        print("|", " | ".join([*map(str, case), *(f"{s:.1%}" for s in shares)]), "|", flush=True)
+    parser.add_argument("--repeats", type=int, default=100)
+    repeats, rng = parser.parse_args().repeats, np.random.default_rng(6)
+
+    def show(title: str, jobs: list[list[tuple[bool, bool, bool]]]) -> None:
+        shares = np.mean(jobs, axis=0)
+        cells = " | ".join(f"{effect:.1%}; {risk:.1%}" for effect, risk, _ in shares)
+        print(f"| {title} | {cells} | {shares[1, 2]:.1%} |", flush=True)
+
+    print(f"| Rows, events, leaving | `none` | By default | `up` | Asked |\n{'|---' * 5}|")
+    for rows in ROWS:
+        jobs = []
+        for event, leaving in product(EVENTS, LEAVING):
+            risk = -np.expm1(-event * HORIZON)
+            for table in (draw(rng, rows, event, leaving) for _ in range(repeats)):
+                jobs.append([misses(table, risk, rounding) for rounding in ("none", None, "up")])
+            show(f"{rows:,}, {event}, {leaving}", jobs[-repeats:])
+        show(f"{rows:,}, all", jobs)
 
 
 if __name__ == "__main__":

@@ -84,9 +84,9 @@ def test_times_in_whole_years_are_settled_by_a_click(page, server):
     control(page, "follow_up.horizon").fill("4")
     control(page, "randomised").check()
     press(page, "Analyse")
-    press(page, "Rounded to whole periods")
+    press(page, "Rounded up")
     assert shown_job(page, server)["result"]["follow_up"]["is_rounded"]
-    expect(control(page, "follow_up.timing")).to_have_value("rounded")
+    expect(control(page, "follow_up.rounding")).to_have_value("up")
 
 
 def test_a_cluster_trial_is_settled_by_a_click(page, server):

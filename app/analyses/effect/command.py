@@ -40,8 +40,8 @@ def effect(
     none_censored: Annotated[
         bool, typer.Option("--none-censored", help="Every status is an event of some kind.")
     ] = False,
-    timing: Annotated[
-        str | None, _option("exact|rounded", "Rounded times are whole periods, such as years.")
+    rounding: Annotated[
+        str | None, _option("none|up|down|nearest", "How times were made whole periods.")
     ] = None,
     equal_follow_up: Annotated[
         bool, typer.Option("--equal-follow-up", help="Take the outcome as it was recorded.")
@@ -62,7 +62,7 @@ def effect(
     from app.analyses.effect.diagram_source import read_diagram
     from app.commands.analysis import analyse, without_unset
 
-    needs_a_time = censored or none_censored or timing
+    needs_a_time = censored or none_censored or rounding
     if (follow_up is None) != (horizon is None) or (needs_a_time and not follow_up):
         raise InputError("For a time to an event, give both --follow-up and --horizon.")
     if follow_up and equal_follow_up:
@@ -88,7 +88,7 @@ def effect(
     )
     if follow_up or equal_follow_up:
         levels = () if none_censored else censored
-        times = {"time": follow_up, "horizon": horizon, "censored": levels, "timing": timing}
+        times = {"time": follow_up, "horizon": horizon, "censored": levels, "rounding": rounding}
         request["follow_up"] = times if follow_up else None
     try:
         analyse(file, request, shared)

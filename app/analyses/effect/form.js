@@ -12,16 +12,18 @@ const POPULATIONS = {
   att: "The treated",
   ato: "Those who might have had either treatment",
 };
-const TIMINGS = [
-  { text: "Exact, or set visits", value: "exact" },
-  { text: "Rounded to whole periods", value: "rounded" },
+const ROUNDINGS = [
+  { text: "Exact, or set visits", value: "none" },
+  { text: "Rounded up", value: "up" },
+  { text: "Rounded down", value: "down" },
+  { text: "Rounded to the nearest", value: "nearest" },
 ];
 
 /** What is said of one column is not true of the next one that is chosen. */
 const SAID_OF = {
   treatment: ["randomised", "treated", "reference", "codes.treated", "codes.reference", "instrument"],
-  outcome: ["event", "codes.event", "follow_up.time", "follow_up.horizon", "follow_up.censored", "follow_up.timing"],
-  "follow_up.time": ["follow_up.timing"],
+  outcome: ["event", "codes.event", "follow_up.time", "follow_up.horizon", "follow_up.censored", "follow_up.rounding"],
+  "follow_up.time": ["follow_up.rounding"],
 };
 const { elements } = document.querySelector('fieldset[data-kind="effect"]');
 for (const [role, fields] of Object.entries(SAID_OF)) {
@@ -54,7 +56,7 @@ function choices(values, { columns, column }) {
       ? optional("None", [{ text: "Equally long for everyone", value: EQUALLY_LONG }, ...numbers])
       : null,
     "follow_up.censored": statuses?.length ? statuses : null,
-    "follow_up.timing": isTimed(values) ? optional("Ask if it matters", TIMINGS) : null,
+    "follow_up.rounding": isTimed(values) ? optional("Ask if it matters", ROUNDINGS) : null,
     adjust_for: namesOf(covariates),
     subgroups: namesOf(covariates.filter((each) => each.type === "number" || each.distinct <= MOST_LEVELS)),
     estimand: hasFewValues(column(treatment))
@@ -208,11 +210,11 @@ const answers = {
   horizon_too_long: ({ longest }) => ({
     choices: longest ? [{ text: `Use ${longest}`, change: { follow_up: { horizon: longest } } }] : [],
   }),
-  timing_needed: ({ column }) => ({
+  rounding_needed: ({ column }) => ({
     message:
-      `In ${column}, many who left have the same time as others' events, and it matters which came first. ` +
-      "Were they known to be without the event at that time, or did they leave during a period, such as a year?",
-    choices: TIMINGS.map(({ text, value }) => ({ text, change: { follow_up: { timing: value } } })),
+      `In the column ${column}, many who left have the same time as others' events, and it matters which came first. ` +
+      "Were they known to be without the event at that time, or were times rounded to whole periods?",
+    choices: ROUNDINGS.map(({ text, value }) => ({ text, change: { follow_up: { rounding: value } } })),
   }),
   no_overlap: ({ estimands }) => ({
     message: estimands.length

@@ -237,4 +237,4 @@ def _longest_horizon(events: Events, clusters: Ints) -> float:
     reached = latest[-int(np.clip(len(latest) // 10, SMALLEST_GROUP, 2 * SMALLEST_GROUP))]
     # Kaplan and Meier's estimate, with drop-out as the event.
     followed = np.cumprod(1 - lost / np.arange(len(time), 0, -1))
-    return max(float(time[followed < _LEAST_SHARE_FOLLOWED].min(initial=reached)), 0)
+    return float(time[followed < _LEAST_SHARE_FOLLOWED].min(initial=reached))

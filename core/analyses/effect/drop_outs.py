@@ -55,11 +55,8 @@ def _has_set_visits(sample: Sample, rows: Mask) -> bool:
 
 
 def is_counted_in_a_part(sample: Sample, rows: Mask) -> bool:
-    """Whether these rows have a few drop-outs that risks would count, and their arm does not hide.
-
-    A subgroup gives only its adjusted effect, which with covariates is no ratio of counts.
-    """
-    return not sample.is_adjusted and any(
+    """Whether plain risks would count these rows' few drop-outs, which their arm does not hide."""
+    return any(
         few_lost(sample, arm & rows)
         and (_has_set_visits(sample, arm) or _has_set_visits(sample, arm & rows))
         and not is_counted_by_visits(sample, arm)

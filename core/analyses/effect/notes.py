@@ -120,23 +120,28 @@ def methods(spec: EffectSpec, sample: Sample) -> Iterator[str]:
 
 
 def _on_drop_outs(sample: Sample) -> Iterator[str]:
+    if not sample.events:
+        return
     few, taken_as = drop_outs.A_FEW_LOST, drop_outs.TAKEN_AS
+    left, when = "left", "at set visits"
+    if sample.events.read_as.is_rounded:
+        left, when = "were counted as leaving", "in whole periods"
     step = "three decimals or finer" if sample.randomised else "half a person"
     if drop_outs.any_arm_lost_few(sample):
         at_risk = f", and its numbers at risk take those people as {taken_as}"
         yield (
-            f"To protect privacy, where {few} people in an arm left before the horizon, its risks "
-            f"were rounded to {step}{'' if sample.is_clustered else at_risk}."
+            f"To protect privacy, where {few} people in an arm {left} before the horizon, its "
+            f"risks were rounded to {step}{'' if sample.is_clustered else at_risk}."
         )
     if any(drop_outs.is_counted_by_visits(sample, arm) for arm in sample.arms):
         yield (
-            f"Its estimates take them as {taken_as}, since with events at set visits they would "
+            f"Its estimates take them as {taken_as}, since with events {when} they would "
             "give the number."
         )
-    if sample.groupings and sample.events and sample.treatment.levels:
+    if sample.groupings and sample.treatment.levels:
         yield (
-            f"For privacy, if {few} people in a subgroup's arm left before the horizon, its risk "
-            f"was rounded to {step}."
+            f"For privacy, if {few} people in a subgroup's arm {left} before the horizon, its "
+            f"risk was rounded to {step}."
         )
 
 

@@ -18,7 +18,7 @@ from core.analyses.effect.disclosure import stray_gaps
 from core.analyses.effect.figures import Horizon
 from core.analyses.effect.levels import Levels, choose_arms
 from core.analyses.effect.matching import shares_of_arms, within_subjects
-from core.analyses.effect.rounded_times import check_timing, with_timing
+from core.analyses.effect.rounded_times import as_a_life_table, check_rounding, period_ends
 from core.analyses.effect.sample import (
     CENSORED,
     COMPETING,
@@ -100,9 +100,9 @@ def prepare(spec: EffectSpec, table: Table, *, also: Sequence[str] = ()) -> tupl
         is_matched=matched is not None,
         seed=spec.seed,
     )
-    sample = with_timing(sample, spec.follow_up)
+    sample = as_a_life_table(sample)
     check_sample(sample)
-    check_timing(sample, spec.follow_up)
+    check_rounding(sample, spec.follow_up)
     return sample, count_rows(len(rows), {why: count for why, count in dropped.items() if count})
 
 
@@ -216,10 +216,10 @@ def _read_status(
         unit=unit and f"{unit[1]}s",
         censored=levels.names([code for code in levels.common if code in censored]),
         competing=levels.names([code for code in levels.common if code not in (event, *censored)]),
-        is_rounded=follow_up.timing == "rounded",
+        is_rounded=follow_up.rounding not in (None, "none"),
     )
     status = np.select([np.isin(values, censored), values == event], [CENSORED, EVENT], COMPETING)
-    events = Events(times, status, read_as)
+    events = Events(period_ends(times, follow_up), status, read_as)
     happened = events.by_horizon(EVENT).astype(float)
     return Measure(spec.outcome, happened, ("other", levels.name(event))), events
 

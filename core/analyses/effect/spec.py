@@ -24,6 +24,7 @@ from core.roles import NamesColumns, Role
 
 MAX_COVARIATES = 200
 MAX_SUBGROUP_COLUMNS = 10
+LONGEST_HORIZON = 1e15
 
 Level = StrictBool | StrictInt | StrictFloat | Annotated[str, Field(min_length=1, max_length=256)]
 
@@ -34,17 +35,19 @@ class FollowUp(Frozen):
     time: Annotated[ColumnName, NamesColumns("time")] = Field(
         description="The time from the start of treatment to the event, or to the last contact."
     )
-    horizon: float = Field(gt=0, description="The time by which risks are compared, in its units.")
+    horizon: float = Field(
+        gt=0, le=LONGEST_HORIZON, description="The time by which risks are compared, in its units."
+    )
     censored: tuple[Level, ...] | None = Field(
         default=None,
         max_length=20,
         description="The outcome's levels that mean no event yet. By default 0, or those such as "
         "`alive`; an empty list says that none does. The others compete with `event`.",
     )
-    timing: Literal["exact", "rounded"] | None = Field(
+    rounding: Literal["none", "up", "down", "nearest"] | None = Field(
         default=None,
-        description="`rounded` times are whole periods, such as years, during which people left. "
-        "`exact` ones include set visits. Needed only where the two readings differ.",
+        description="How times were rounded to whole periods, such as years, during which people "
+        "left. Set visits have `none`. It is asked for where it matters.",
     )
 
 

@@ -64,9 +64,10 @@ def by_subgroup(
 def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> Iterator[_Level]:
     """Each level is analysed as the whole sample is, with models of its own."""
     for name, rows in groups.items():
-        if is_counted_in_a_part(sample, rows):  # A stand-in count could move a small risk far.
-            continue
         part = sample.take(rows)
+        # Left out, since a stand-in count could move a small risk far.
+        if _is_plain(part) and is_counted_in_a_part(sample, rows):
+            continue
         try:
             check_sample(part)
             check_arms_can_be_shown(part)
@@ -76,6 +77,11 @@ def _estimable(sample: Sample, groups: dict[str, Mask], estimand: Estimand) -> I
         except InputError:
             continue
         yield _Level(name, rows, part, found)
+
+
+def _is_plain(part: Sample) -> bool:
+    """A level gives only its adjusted effect, which is no ratio of counts if covariates vary."""
+    return bool((part.design == part.design[:1]).all())
 
 
 def _safe_to_show(sample: Sample, levels: list[_Level]) -> list[_Level]:
@@ -105,7 +111,9 @@ def _singles_out_the_rest(sample: Sample, whole: Mask, levels: Sequence[_Level])
         return False
     rest = whole & ~np.any([level.rows for level in levels], axis=0)
     uncounted = np.any([rest, *(level.rows for level in levels if level.is_coarse)], axis=0)
-    return is_counted_in_a_part(sample, rest) or any(
+    if is_counted_in_a_part(sample, rest) and all(_is_plain(level.part) for level in levels):
+        return True
+    return any(
         are_few(sample, arm & rest)
         or are_few(sample, arm & rest & sample.observed)
         or has_few_on_a_side(sample, arm & uncounted)

@@ -68,7 +68,7 @@ def test_every_option_reaches_the_analysis(tertium, trial):
     options = (
         "--randomised --treated low --reference high --event died --estimand ato --follow-up days "
         "--horizon 365 --censored alive --censored transplant --subgroups sex --weights weight "
-        "--timing rounded"
+        "--rounding up"
     )
     result = json.loads(
         tertium("effect", "arm", "status", *options.split(), "--json", content=trial)

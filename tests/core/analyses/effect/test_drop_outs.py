@@ -134,6 +134,7 @@ def differences(result):
 @pytest.mark.parametrize("lost", range(1, 6))
 def test_set_visits_do_not_count_a_subgroup_s_few_drop_outs(lost):
     assert differences(in_subgroups(8, lost)) == []
+    assert differences(in_subgroups(8, lost, adjust_for=["g"])) == []
     assert differences(in_subgroups(8, lost, events=(24, 0))) == []
     assert differences(in_subgroups(8, 0, lost)) == [], "The whole, less the others, would."
     assert differences(in_subgroups(8, 0, lost, 5)) == pytest.approx([24 / 32 - 0.6, 0])

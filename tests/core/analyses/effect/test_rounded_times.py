@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated import table_of
-from core.base import Refusal
+from core.base import InputError, Refusal
 from tests.core.analyses.effect.asking import effect, trial
 
 
@@ -15,8 +15,8 @@ def in_whole_years(rows, rounding=np.ceil, stays=(40, 4), end=30):
     return {"arm": arm, "died": 1 * (death < leaving), "years": rounding(np.fmin(death, leaving))}
 
 
-def by(horizon, timing=None):
-    return {"time": "years", "horizon": horizon, "timing": timing}
+def by(horizon, rounding=None):
+    return {"time": "years", "horizon": horizon, "rounding": rounding}
 
 
 def refusal(ask, table, follow_up):
@@ -25,16 +25,43 @@ def refusal(ask, table, follow_up):
     return caught.value
 
 
-@pytest.mark.parametrize(("rounding", "end"), [(np.ceil, 4), (np.round, 4.5), (np.floor, 5)])
-def test_whole_years_are_asked_about_and_the_life_table_removes_most_of_their_bias(rounding, end):
+@pytest.mark.parametrize(
+    ("said", "rounding", "end"),
+    [("up", np.ceil, 4), ("nearest", np.round, 3.5), ("down", np.floor, 4)],
+)
+def test_whole_years_are_asked_about_and_then_give_the_risks_of_exact_times(said, rounding, end):
     table = table_of(**in_whole_years(20_000, rounding))
-    assert refusal(trial, table, by(4)).code == "timing_needed"
-    truth = trial(table_of(**in_whole_years(20_000, np.asarray)), follow_up=by(end)).effect.estimate
-    plain, result = (trial(table, follow_up=by(4, timing)) for timing in ("exact", "rounded"))
-    assert plain.effect.p_value < 0.001
-    assert abs(result.effect.estimate - truth) < abs(plain.effect.estimate - truth) / 4
+    assert refusal(trial, table, by(end)).code == "rounding_needed"
+    assert trial(table, follow_up=by(end, "none")).effect.p_value < 0.001
+    result = trial(table, follow_up=by(end, said))
+    exact = trial(table_of(**in_whole_years(20_000, np.asarray)), follow_up=by(end))
+    assert [a.mean for a in result.arms] == pytest.approx([a.mean for a in exact.arms], abs=0.007)
+    assert result.effect.interval[0] < 0 < result.effect.interval[1]
     assert result.hazard_ratio.interval[0] < 1 < result.hazard_ratio.interval[1]
     assert "life table" in " ".join(result.methods)
+
+
+def test_equal_drop_out_is_asked_about_since_it_lowers_both_risks():
+    table = table_of(**in_whole_years(5000, stays=(5, 5)))
+    assert refusal(trial, table, by(4)).code == "rounding_needed"
+    for arm in trial(table, follow_up=by(4, "up")).arms:
+        assert arm.interval[0] < 1 - np.exp(-1) < arm.interval[1]
+
+
+@pytest.mark.parametrize(
+    ("period", "said", "horizon", "offer"),
+    [
+        (1, "up", 3.9, "3 or 4"),
+        (1, "up", 0.5, "1"),
+        (1, "nearest", 3, "2.5 or 3.5"),
+        (6, "down", 20, "18 or 24"),
+    ],
+)
+def test_the_horizon_must_end_a_period(period, said, horizon, offer):
+    columns = in_whole_years(600)
+    table = table_of(**columns | {"years": period * columns["years"]})
+    with pytest.raises(InputError, match=f"Use {offer}.$"):
+        trial(table, follow_up=by(horizon, said))
 
 
 def test_a_dose_and_covariates_are_treated_alike(rng):
@@ -46,9 +73,9 @@ def test_a_dose_and_covariates_are_treated_alike(rng):
     def ask(table, **request):
         return effect(table, adjust_for=["z"], **request)
 
-    assert refusal(ask, table, by(3)).code == "timing_needed"
-    assert ask(table, follow_up=by(3, "exact")).effect.p_value < 0.001
-    assert ask(table, follow_up=by(3, "rounded")).effect.p_value > 0.05
+    assert refusal(ask, table, by(3)).code == "rounding_needed"
+    assert ask(table, follow_up=by(3, "none")).effect.p_value < 0.001
+    assert ask(table, follow_up=by(3, "up")).effect.p_value > 0.05
 
 
 def test_rounded_times_give_the_life_table():
@@ -56,33 +83,38 @@ def test_rounded_times_give_the_life_table():
     years = np.tile(np.repeat([1, 2, 3, 4] * 2, died + left), 2)
     table = table_of(t=np.repeat([0, 1], 100), died=np.tile(np.arange(100) < 28, 2), years=years)
     risk = 1 - (1 - 10 / (100 - 10)) * (1 - 8 / (70 - 5)) * (1 - 6 / (52 - 3))
-    arms = trial(table, follow_up=by(3, "rounded")).arms
+    arms = trial(table, follow_up=by(3, "up")).arms
     assert [arm.mean for arm in arms] == pytest.approx([risk] * 2)
 
 
-def test_the_last_period_is_not_used():
-    table = table_of(**in_whole_years(2000, end=5))
-    refused = refusal(trial, table, by(5, "rounded"))
+@pytest.mark.parametrize("going_on", [0, 1, 60])
+def test_the_last_period_is_not_used(going_on):
+    columns = in_whole_years(2000, end=5)
+    columns["years"][
+        np.flatnonzero((columns["years"] == 5) & (columns["died"] == 0))[:going_on]
+    ] = 6
+    table = table_of(**columns)
+    refused = refusal(trial, table, by(5, "up"))
     assert (refused.code, refused.details["longest"]) == ("horizon_too_long", 4)
     assert "last period" in str(refused)
 
 
 def test_a_single_period_is_refused():
     table = table_of(**in_whole_years(2000, np.floor, end=0.9))
-    assert refusal(trial, table, by(1, "rounded")).details["longest"] is None
+    assert refusal(trial, table, by(1, "down")).details["longest"] is None
 
 
 @pytest.mark.parametrize(
     "columns",
     [
-        in_whole_years(20_000, stays=(4, 4)),
+        in_whole_years(2000, stays=(100, 100), end=5),
         in_whole_years(20_000, lambda t: np.ceil(365 * t) / 365),
     ],
-    ids=["equal drop-out", "days"],
+    ids=["few drop-outs", "days"],
 )
 def test_nothing_is_asked_where_it_does_not_matter(columns):
     table = table_of(**columns)
-    assert trial(table, follow_up=by(4)).effect == trial(table, follow_up=by(4, "exact")).effect
+    assert trial(table, follow_up=by(4)).effect == trial(table, follow_up=by(4, "none")).effect
 
 
 def test_the_order_of_rows_plays_no_part(rng):
@@ -91,7 +123,7 @@ def test_the_order_of_rows_plays_no_part(rng):
         effect(
             table_of(**{name: values[::step] for name, values in columns.items()}),
             adjust_for=["z"],
-            follow_up=by(3, "rounded"),
+            follow_up=by(3, "up"),
         )
         for step in (1, -1)
     )
