@@ -96,20 +96,23 @@ def arms_grid(result: EffectResult) -> Grid:
 
 
 def sizes_grid(result: EffectResult) -> Grid:
+    counts = _counts_among([size for group in result.group_sizes for size in group.levels])
     rows: list[Row] = [
-        (f"{group.column}: {size.level}", *_counts(size).values())
+        (f"{group.column}: {size.level}", *(count(size) for count in counts.values()))
         for group in result.group_sizes
         for size in group.levels
     ]
-    sizes = [size for group in result.group_sizes for size in group.levels]
-    return Grid("The groups", ("", *(_counts(sizes[0]) if sizes else ())), rows)
+    return Grid("The groups", ("", *counts), rows)
 
 
-def _counts(size: GroupSize) -> dict[str, str]:
+def _counts_among(sizes: list[GroupSize]) -> dict[str, Callable[[GroupSize], str]]:
     """Events are counted in rows, of which a person may have several."""
-    rows = thousands(size.rows) if size.rows else ""
-    counts = {"People": thousands(size.people), "Rows": rows, "Events": _events(size)}
-    return {title: count for title, count in counts.items() if count}
+    counts: dict[str, Callable[[GroupSize], str]] = {"People": lambda size: thousands(size.people)}
+    if any(size.rows for size in sizes):
+        counts["Rows"] = lambda size: thousands(size.rows or size.people)
+    if any(map(_events, sizes)):
+        counts["Events"] = _events
+    return counts
 
 
 def _events(group: Arm | GroupSize) -> str:
@@ -186,6 +189,7 @@ def instrument_grid(result: EffectResult) -> Grid:
 def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid:
     factor, levels = shown_in(result.contrast)[0], [x for g in each.subgroups for x in g.levels]
     arms = [size.level for size in levels[0].arms] if levels else []
+    counts = dict(reversed(_counts_among([size for x in levels for size in x.arms]).items()))
     blanks = [""] * max(len(arms), 1)
     widths = (level.effect.interval[1] - level.effect.interval[0] for level in levels)
     error = factor * min(widths, default=0) / 2
@@ -195,7 +199,7 @@ def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid
         headings.append(len(rows))
         rows.append((group.column, *blanks, "", _interaction(group)))
         for level in group.levels:
-            sizes = [" / ".join(reversed(_counts(size).values())) for size in level.arms]
+            sizes = [" / ".join(count(size) for count in counts.values()) for size in level.arms]
             figures = (level.effect.estimate, *level.effect.interval)
             effect = "{} ({} to {})".format(*(rounded(factor * x, error) for x in figures))
             rows.append((level.level, *(sizes or [thousands(level.people)]), effect, ""))
@@ -203,8 +207,7 @@ def subgroup_grid(result: EffectResult, each: EffectResult | Comparison) -> Grid
             rows.append((f"{counted(group.levels_left_out, 'level')} not shown", *blanks, "", ""))
     notes = []
     if arms:
-        counts = " / ".join(reversed(_counts(levels[0].arms[0]))).lower()
-        notes.append(f"Under each arm: {counts}.")
+        notes.append(f"Under each arm: {' / '.join(counts).lower()}.")
     if any(size.withheld for level in levels for size in level.arms):
         notes.append(f"A count of {A_FEW} is taken as {MIDPOINT}, and its interval allows for any.")
     if any(group.levels_left_out for group in each.subgroups):
