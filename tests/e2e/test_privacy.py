@@ -228,7 +228,8 @@ def test_a_rare_status_that_the_request_names_goes_with_the_samples(server):
     follow_up = {"time": "days", "horizon": 30, "censored": ["alive", RARE_LEVEL]}
     question = {"kind": "effect", "treatment": "arm", "outcome": "status", "randomised": True}
     job = server.run(question | {"dataset": dataset, "follow_up": follow_up})
-    assert (job["status"], job["request"]["follow_up"]) == ("succeeded", follow_up)
+    assert job["status"] == "succeeded"
+    assert job["request"]["follow_up"] == follow_up | {"rounding": None}
     assert RARE_LEVEL not in server.http.get(f"/v1/jobs/{job['id']}/report").text
     server.http.delete(f"/v1/datasets/{dataset}")
     assert server.job(job["id"])["request"]["follow_up"]["censored"] == ["alive", "(withheld)"]
